@@ -1,0 +1,51 @@
+"""One build description for pip and colcon, which reads setup.py and not pyproject.toml."""
+
+from pathlib import Path
+
+from setuptools import find_packages, setup
+
+SHARED_FOLDERS = ("launch", "config/experiments", "config/robots", "urdf", "worlds")
+ROS_MESSAGES = ("geometry", "nav", "rosgraph", "sensor", "std")
+
+setup(
+    name="neuromotor",
+    version="0.1.0",
+    description="Brain-inspired robot control, embedded on MuJoCo or as ROS 2 nodes",
+    long_description=Path("README.md").read_text(encoding="utf-8"),
+    long_description_content_type="text/markdown",
+    license="Apache-2.0",
+    python_requires=">=3.11",
+    package_dir={"": "src"},
+    packages=find_packages("src"),
+    package_data={"neuromotor": ["py.typed"], "neuromotor.recording": ["report.html.jinja"]},
+    data_files=[
+        ("share/ament_index/resource_index/packages", ["resource/neuromotor"]),
+        ("share/neuromotor", ["package.xml"]),
+        *(
+            (f"share/neuromotor/{folder}", sorted(map(str, Path(folder).glob("*.*"))))
+            for folder in SHARED_FOLDERS
+        ),
+    ],
+    install_requires=[
+        "jinja2>=3.1",
+        "matplotlib>=3.6",
+        "mcap>=1.2",
+        "mujoco>=3.3",
+        "numba>=0.61",
+        "numpy>=1.26",
+        "pydantic>=2.7",
+        "rich>=13",
+        "rosbags>=0.10.11",
+        "ruamel.yaml>=0.18",
+        "typer>=0.15",
+        "xacro>=2.0",
+        "zstandard>=0.22",
+    ],
+    extras_require={
+        "ros": ["ros-jazzy-rclpy[fastrtps]", *(f"ros-jazzy-{name}-msgs" for name in ROS_MESSAGES)],
+        "dev": ["build", "hypothesis", "import-linter", "mypy", "pytest", "ruff"],
+    },
+    entry_points={
+        "console_scripts": ["neuromotor = neuromotor.cli.main:main"],
+    },
+)

@@ -1,0 +1,1 @@
+"""What a graph senses and moves, and the worlds it moves in."""

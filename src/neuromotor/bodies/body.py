@@ -1,0 +1,88 @@
+"""The interface that every body has."""
+
+from abc import abstractmethod
+from typing import Any
+
+from pydantic import Field
+
+from neuromotor.bodies.world import World
+from neuromotor.core.errors import ConfigError
+from neuromotor.core.module import Module
+from neuromotor.core.parameters import Parameters
+from neuromotor.core.port import XYZ, Port
+from neuromotor.robots.robot import Robot
+
+XYZW = (*XYZ, "w")
+
+
+class BodyParams(Parameters):
+    physics_step: float = Field(0.002, ge=1e-5, le=0.01)
+    """Seconds per physics step. The tick must be a multiple of it."""
+    position: tuple[float, float] = (0.0, 0.0)
+    """Where the robot starts, in m. It is set down on whatever is there."""
+    heading: float = 0.0
+    """Which way it faces at the start, in rad from the world's x axis."""
+
+
+class Body(Module):
+    """What a graph senses and moves: a simulated robot with position-commanded drives.
+
+    The first step after a reset only senses, so that tick k shows the world at time k·dt. Each
+    later step first turns the motors to `joint_command`, at constant speed over the tick.
+    Holding a command is therefore the safe way to stop.
+    """
+
+    Params = BodyParams
+    robot: Robot
+
+    def __init__(self, params: Any = None, *, dt: float = 0.01, robot: Robot, world: World) -> None:
+        self.world = world
+        super().__init__(params, dt=dt, robot=robot)
+
+    def declare(self) -> None:
+        self.substeps = round(self.dt / self.params.physics_step)
+        if abs(self.substeps * self.params.physics_step - self.dt) > 1e-9:
+            raise ConfigError(
+                f"the tick ({self.dt} s) must be a multiple of physics_step "
+                f"({self.params.physics_step} s)."
+            )
+        joints, angles = self.robot.joint_names, self.robot.angle_port
+        self.input_ports = {"joint_command": angles("Motor angles.", at_posture=True)}
+        self.output_ports = {
+            "motor_position": angles("Angles on the motors' side of the springs.", at_posture=True),
+            "joint_position": angles("Angles on the links' side of the springs.", at_posture=True),
+            "joint_velocity": Port(joints, unit="rad/s", doc="On the links' side."),
+            "joint_effort": Port(joints, unit="N·m", doc="The drives' torque on the links."),
+            "foot_load": Port(list(self.robot.legs), unit="N", doc="The ground's normal force."),
+            "orientation": Port(XYZW, doc="IMU: the trunk in the world.", default=(0, 0, 0, 1)),
+            "angular_velocity": Port(XYZ, unit="rad/s", doc="IMU, in the trunk's frame."),
+            "linear_acceleration": Port(XYZ, unit="m/s²", doc="IMU; +9.81 upward at rest."),
+            "true_position": Port(XYZ, unit="m", doc="The trunk in the world.", truth=True),
+            "true_velocity": Port(XYZ, unit="m/s", doc="In the trunk's frame.", truth=True),
+            "trunk_contact": Port(doc="Above 0 while the trunk touches anything.", truth=True),
+        }
+
+    def clone(self) -> Any:
+        return type(self)(self.params, dt=self.dt, robot=self.robot, world=self.world)
+
+    def reset(self, seed: int) -> None:
+        self.started = False
+        self._restart()
+
+    def step(self) -> None:
+        if self.started:
+            self._advance()
+        self.started = True
+        self._sense()
+
+    @abstractmethod
+    def _restart(self) -> None:
+        """Put the robot in its standing pose, at rest."""
+
+    @abstractmethod
+    def _advance(self) -> None:
+        """Simulate one tick, while the motors turn to the command."""
+
+    @abstractmethod
+    def _sense(self) -> None:
+        """Write the outputs."""

@@ -1,0 +1,93 @@
+"""A robot standing in a world, as a MuJoCo model. Other simulators use it for geometry."""
+
+import math
+
+import mujoco
+import numpy as np
+
+from neuromotor.bodies import mjcf
+from neuromotor.bodies.body import BodyParams
+from neuromotor.bodies.world import World
+from neuromotor.core.errors import ConfigError
+from neuromotor.core.port import Floats
+from neuromotor.robots import geometry
+from neuromotor.robots.markup import child, serialise
+from neuromotor.robots.robot import Robot
+
+_SETTLING_TIME = 1.0
+_FAR_ABOVE = 100.0
+
+
+class Scene:
+    """The compiled model and one state of it, which starts in the standing pose.
+
+    Attributes:
+        standing: The generalised positions at which the springs carry the robot, at rest.
+        joint_qpos, joint_dof: Where the robot's joints are in `data.qpos` and `data.qvel`.
+    """
+
+    def __init__(self, robot: Robot, world: World, params: BodyParams) -> None:
+        self.robot = robot
+        self._root = mjcf.scene_mjcf(robot, world, params.physics_step)
+        try:
+            self.model = mujoco.MjModel.from_xml_string(serialise(self._root))
+        except ValueError as error:
+            problem = " ".join(str(error).split())
+            raise ConfigError(f"MuJoCo refuses {robot.name} in {world.name}: {problem}") from None
+        self.data = mujoco.MjData(self.model)
+        joints = [self.model.joint(name) for name in robot.joint_names]
+        self.joint_qpos = np.array([joint.qposadr[0] for joint in joints])
+        self.joint_dof = np.array([joint.dofadr[0] for joint in joints])
+        self._set_down(params)
+        self.standing = self._settle()
+        self.stand()
+
+    def stand(self) -> None:
+        """Go to the standing pose."""
+        mujoco.mj_resetData(self.model, self.data)
+        self.data.qpos, self.data.act = self.standing, self.robot.posture
+        mujoco.mj_forward(self.model, self.data)
+
+    def place(self, position: Floats, orientation: Floats, angles: Floats) -> None:
+        """Pose the robot, with the orientation as x, y, z, w."""
+        qpos = self.data.qpos
+        qpos[:3], qpos[3], qpos[4:7] = position, orientation[3], orientation[:3]
+        qpos[self.joint_qpos] = angles
+
+    def mjcf(self) -> str:
+        """Return the model as MJCF, with the standing pose as its first keyframe."""
+        keyframes = child(self._root, "keyframe")
+        child(keyframes, "key", name="stand", qpos=self.standing, act=self.robot.posture)
+        text = serialise(self._root)
+        self._root.remove(keyframes)
+        return text
+
+    def _set_down(self, params: BodyParams) -> None:
+        """Put the level robot just above the highest ground under its feet and trunk."""
+        robot, model, data = self.robot, self.model, self.data
+        mujoco.mj_kinematics(model, data)
+        frame = geometry.pose((*params.position, 0), (0, 0, params.heading))
+        feet = [leg.foot(robot.posture[robot.indices(leg)]) for leg in robot.legs.values()]
+        mounts = [leg.mount for leg in robot.legs.values()]
+        solid = np.array([group == mjcf.WORLD_GROUP for group in range(6)], np.uint8)
+        down, hit = np.array([0.0, 0.0, -1.0]), np.zeros(1, np.int32)
+        height = -math.inf
+        for point in (*feet, *mounts):
+            above = (frame @ (*point[:2], _FAR_ABOVE, 1))[:3]
+            if (drop := mujoco.mj_ray(model, data, above, down, solid, 1, -1, hit)) >= 0:
+                height = max(height, _FAR_ABOVE - drop - point[2])
+        if height == -math.inf:
+            raise ConfigError(f"the world has no ground under the start at {list(params.position)}.")
+        clearance = max(map(mjcf.foot_radius, robot.legs.values()))
+        turn = np.array([0, 0, math.sin(params.heading / 2), math.cos(params.heading / 2)])
+        self.place(np.array([*params.position, height + clearance]), turn, robot.posture)
+        data.act = robot.posture
+
+    def _settle(self) -> Floats:
+        """Let the robot sink onto its springs through treacle, so that it starts without a jolt."""
+        model, data = self.model, self.data
+        props = data.qpos[7 + len(self.joint_qpos) :].copy()
+        for _ in range(round(_SETTLING_TIME / model.opt.timestep)):
+            mujoco.mj_step(model, data)
+            data.qvel *= math.exp(-40.0 * model.opt.timestep)
+        return np.concatenate([data.qpos[: 7 + len(self.joint_qpos)], props])

@@ -1,0 +1,176 @@
+"""Reads an SDF world, as far as every simulator can honour it."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from pathlib import Path
+from xml.etree.ElementTree import Element
+
+import numpy as np
+
+from neuromotor.core import files
+from neuromotor.core.errors import ConfigError
+from neuromotor.core.port import Floats
+from neuromotor.robots import geometry
+from neuromotor.robots.geometry import Colour, Inertial, RigidBody, Shape
+from neuromotor.robots.markup import inside, numbers, read_size, read_xml
+
+MAX_SHAPES = 50_000
+
+# What changes only the looks, or what the experiment sets itself, is let through.
+_WORLD_TAGS = {"model", "light", "gravity", "plugin", "physics", "scene", "gui", "atmosphere"}
+_WORLD_TAGS |= {"magnetic_field", "spherical_coordinates"}
+_MODEL_TAGS = {"static", "pose", "link", "self_collide", "allow_auto_disable"}
+_LINK_TAGS = {"pose", "inertial", "collision", "visual", "self_collide"}
+_STOCK_SYSTEMS = {"Physics", "UserCommands", "SceneBroadcaster", "Contact", "Sensors", "Imu"}
+
+
+@dataclass(frozen=True)
+class Light:
+    kind: str
+    position: Floats
+    direction: Floats
+    colour: Colour
+
+
+@dataclass(frozen=True)
+class Prop:
+    """One model of the world: static or free, and visual only if it has no collision shapes."""
+
+    body: RigidBody
+    pose: Floats
+    static: bool
+
+
+@dataclass
+class World:
+    name: str
+    gravity: tuple[float, ...] = (0.0, 0.0, -geometry.GRAVITY)
+    props: list[Prop] = field(default_factory=list)
+    lights: list[Light] = field(default_factory=list)
+
+
+def load_world(name: str | Path) -> World:
+    """Load a bundled world by name, or an SDF file by path."""
+    path = files.find("world", name)
+    root = read_xml(path, "sdf")
+    with inside(path):
+        if len(root.findall("world")) != 1:
+            raise ConfigError("expected exactly one <world>.")
+        if sum(element.tag in ("collision", "visual") for element in root.iter()) > MAX_SHAPES:
+            raise ConfigError(f"it has more than the limit of {MAX_SHAPES} shapes.")
+        return _world(root.findall("world")[0])
+
+
+def _cannot_honour(what: str, hint: str = "Remove it.") -> ConfigError:
+    return ConfigError(f"cannot honour {what}. {hint}")
+
+
+def _only(element: Element, tags: Collection[str]) -> None:
+    for other in element:
+        if other.tag not in tags:
+            known = ", ".join(sorted(tags))
+            raise _cannot_honour(f"<{other.tag}>", f"A <{element.tag}> may hold: {known}.")
+
+
+def _world(element: Element) -> World:
+    _only(element, _WORLD_TAGS)
+    for plugin in element.findall("plugin"):
+        if plugin.get("name", "").rpartition("::")[2] not in _STOCK_SYSTEMS:
+            raise _cannot_honour(f"the plugin '{plugin.get('name')}'")
+    world = World(element.get("name", "world"))
+    if element.find("gravity") is not None:
+        world.gravity = numbers(element.findtext("gravity"), 3, "gravity")
+    names = set()
+    for model in element.findall("model"):
+        with inside(model):
+            if model.get("name") in names:
+                raise ConfigError("another model has this name. Rename one of them.")
+            names.add(model.get("name"))
+            world.props.append(_prop(model))
+    for light in element.findall("light"):
+        with inside(light):
+            at = _pose(light)
+            direction = at[:3, :3] @ numbers(light.findtext("direction", "0 0 -1"), 3, "direction")
+            colour = _colour(light.findtext("diffuse", "1 1 1 1"))
+            world.lights.append(Light(light.get("type", "point"), at[:3, 3], direction, colour))
+    return world
+
+
+def _pose(parent: Element) -> Floats:
+    element = parent.find("pose")
+    if element is None:
+        return np.eye(4)
+    if element.get("relative_to") or element.get("rotation_format", "euler_rpy") != "euler_rpy":
+        raise _cannot_honour(f"<pose> with {element.attrib}", "Give x y z roll pitch yaw.")
+    values = numbers((element.text or "").strip() or "0 0 0 0 0 0", 6, "pose")
+    degrees = _is_true(element.get("degrees", "false"), "degrees")
+    return geometry.pose(values[:3], np.radians(values[3:]) if degrees else values[3:])
+
+
+def _is_true(text: str, what: str) -> bool:
+    if text.strip().lower() not in ("true", "1", "false", "0"):
+        raise ConfigError(f"{what} should be true or false, not '{text.strip()}'.")
+    return text.strip().lower() in ("true", "1")
+
+
+def _colour(text: str) -> Colour:
+    return numbers(f"{text} 1" if len(text.split()) == 3 else text, 4, "a colour")
+
+
+def _prop(model: Element) -> Prop:
+    _only(model, _MODEL_TAGS)
+    static = _is_true(model.findtext("static", "false"), "static")
+    if not static and len(model.findall("link")) != 1:
+        raise _cannot_honour("a free model that is not one link", "Make it static, or one link.")
+    body = RigidBody(model.get("name", "model"), geometry.MASSLESS, [], [])
+    for link in model.findall("link"):
+        with inside(link):
+            _only(link, _LINK_TAGS)
+            shapes = [[_shape(e) for e in link.findall(tag)] for tag in ("collision", "visual")]
+            body.absorb(RigidBody("", _inertial(link), *shapes), _pose(link))
+    if not static and any(shape.kind == "plane" for shape in body.collisions + body.visuals):
+        raise _cannot_honour("a plane that moves", "Add <static>true</static>.")
+    return Prop(body, _pose(model), static)
+
+
+def _inertial(link: Element) -> Inertial:
+    element = link.find("inertial")
+    element = Element("inertial") if element is None else element
+    if _is_true(element.get("auto", "false"), "auto"):
+        raise _cannot_honour("an automatic inertia", "Give the mass and the inertia.")
+    (mass,) = numbers(element.findtext("mass", "1"), 1, "mass", positive=True)
+    entries = {
+        name: numbers(element.findtext(f"inertia/{name}", str(int(row == column))), 1, name)[0]
+        for name, (row, column) in geometry.TENSOR_ENTRIES.items()
+    }
+    return Inertial(mass, np.zeros(3), geometry.symmetric_tensor(entries)).moved(_pose(element))
+
+
+def _shape(element: Element) -> Shape:
+    with inside(element):
+        form, at = element.find("geometry/*"), _pose(element)
+        if form is None or form.tag not in (*geometry.DIMENSIONS, "plane"):
+            found = "an empty <geometry>" if form is None else f"<{form.tag}>"
+            raise _cannot_honour(found, "Use a box, sphere, cylinder or plane.")
+        if form.tag == "plane":
+            size = numbers(form.findtext("size", "1 1"), 2, "plane size", positive=True)
+            x, y, z = numbers(form.findtext("normal", "0 0 1"), 3, "plane normal")
+            at = at @ geometry.pose(rpy=(np.arctan2(-y, np.hypot(x, z)), np.arctan2(x, z), 0))
+        else:
+            size = read_size(form.tag, form.findtext)
+        colour = element.findtext("material/diffuse") or element.findtext("material/ambient")
+        return Shape(
+            form.tag, size, at, _colour(colour) if colour else geometry.GREY, _friction(element)
+        )
+
+
+def _friction(element: Element) -> float:
+    first = element.findtext("surface/friction/ode/mu", "1")
+    (mu,) = numbers(first, 1, "mu")
+    if numbers(element.findtext("surface/friction/ode/mu2", first), 1, "mu2") != (mu,):
+        raise _cannot_honour("friction that depends on the direction", "Set mu2 equal to mu.")
+    if mu < 0:
+        raise ConfigError(f"mu should be 0 or more, not {mu}.")
+    if any(numbers(e.text, 1, e.tag)[0] for e in element.iter("restitution_coefficient")):
+        raise _cannot_honour("<bounce>")
+    return mu

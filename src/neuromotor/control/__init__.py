@@ -1,0 +1,1 @@
+"""Controllers. They know nothing of simulators, ROS or wall time."""

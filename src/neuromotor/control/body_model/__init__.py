@@ -1,0 +1,1 @@
+"""The internal body model, a Mean of Multiple Computations network."""

@@ -1,0 +1,1 @@
+"""Walknet: six leg controllers coupled by local rules."""

@@ -1,0 +1,1 @@
+"""Modules, graphs, kernel fusion and the engine that steps them."""

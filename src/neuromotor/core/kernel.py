@@ -1,0 +1,106 @@
+"""Modules whose step is one compiled function."""
+
+from abc import abstractmethod
+from collections.abc import Callable, Mapping
+from functools import cached_property
+from typing import Any, ClassVar
+
+import numpy as np
+
+from neuromotor.core.fusion import Call, Signature, compiled_loop, stage
+from neuromotor.core.module import Module
+from neuromotor.core.port import Floats, Port
+
+Record = Any
+"""A NumPy record, whose fields are attributes both in Python and in compiled code."""
+
+Values = Mapping[str, Any]
+
+
+def _record_type(values: Values) -> np.dtype[Any]:
+    fields: list[Any] = []
+    for name, value in values.items():
+        if isinstance(value, Mapping):
+            fields.append((name, _record_type(value)))
+        else:
+            array = np.asarray(value)
+            fields.append((name, {"f": "f8", "u": "u8"}.get(array.dtype.kind, "i8"), array.shape))
+    # Numba cannot view memory as a record of no size.
+    return np.dtype((np.record, fields or [("unused", "f8")]))
+
+
+def _fill(target: Record, values: Values) -> None:
+    for name, value in values.items():
+        if isinstance(value, Mapping):
+            _fill(target[name], value)
+        else:
+            target[name] = value
+
+
+def as_record(values: Values) -> Record:
+    """Pack nested values into a record, with floats as float64 and the rest as 64-bit integers."""
+    array = np.zeros(1, _record_type(values))
+    _fill(array, values)
+    return array[0]
+
+
+def _port_type(ports: Mapping[str, Port]) -> np.dtype[Any]:
+    return _record_type({name: np.zeros(port.shape) for name, port in ports.items()})
+
+
+class KernelModule(Module):
+    """A module around `kernel(params, state, inputs, outputs)`, a `jitable` function of records.
+
+    All state is in the `state` record, so snapshots and copies need no code of their own.
+    Only the records' field names and shapes are compiled in; their values are data.
+    """
+
+    kernel: ClassVar[Callable[[Record, Record, Record, Record], None]]
+
+    @abstractmethod
+    def constants(self) -> Values:
+        """Return the content of the kernel's `params`."""
+
+    @abstractmethod
+    def initial_state(self, seed: int) -> Values:
+        """Return the content of the kernel's `state` after a reset."""
+
+    def _reserve(self) -> int:
+        self._constants = as_record(self.constants())
+        self.signature = Signature(
+            type(self).kernel,
+            (
+                self._constants.dtype,
+                _record_type(self.initial_state(0)),
+                _port_type(self.input_ports),
+                _port_type(self.output_ports),
+            ),
+        )
+        return sum(self.signature.words[:2])
+
+    def bind(self, memory: Floats, outputs_at: int, inputs_at: int) -> None:
+        super().bind(memory, outputs_at, inputs_at)
+        params_at = inputs_at + self.input_size
+        state_at = params_at + self.signature.words[0]
+        memory[params_at:state_at].view(self._constants.dtype)[0] = self._constants
+        self._memory = memory
+        self._state_array = memory[state_at : state_at + self.signature.words[1]]
+        self.state: Record = self._state_array.view(self.signature.records[1])[0]
+        self.offsets = (params_at, state_at, inputs_at, outputs_at)
+        vars(self).pop("_alone", None)
+
+    def reset(self, seed: int) -> None:
+        _fill(self.state, self.initial_state(seed))
+
+    @cached_property
+    def _alone(self) -> Callable[[], None]:
+        return stage(compiled_loop([self.signature]), self._memory, [Call(0, self.offsets)])
+
+    def step(self) -> None:
+        self._alone()
+
+    def snapshot(self) -> Floats:
+        return self._state_array.copy()
+
+    def restore(self, snapshot: Floats) -> None:
+        self._state_array[:] = snapshot

@@ -1,0 +1,97 @@
+"""Ports: the named, typed values that modules exchange."""
+
+import itertools
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from neuromotor.core.errors import ConfigError, suggest
+
+Floats = NDArray[np.float64]
+Axis = int | Sequence[str]
+XYZ = ("x", "y", "z")
+
+
+class Port:
+    """A fixed-shape array of floats, with a unit.
+
+    Args:
+        axes: Each axis as a length or as the names of its elements. None gives a scalar.
+        unit: SI unit, compared as text when ports are connected. Empty for pure numbers.
+        doc: One sentence for the reference.
+        default: An input's value while unconnected, or an output's before the first step.
+            An input without one must be connected.
+        notice: Makes a scalar output a notice: the first time it is not zero, the user is
+            shown this text, formatted with the value.
+        truth: Marks simulator ground truth, which is recorded but cannot be connected.
+    """
+
+    def __init__(
+        self,
+        *axes: Axis,
+        unit: str = "",
+        doc: str = "",
+        default: ArrayLike | None = None,
+        notice: str = "",
+        truth: bool = False,
+    ) -> None:
+        if not all(
+            axis > 0
+            if isinstance(axis, int)
+            else not isinstance(axis, str) and all(isinstance(name, str) for name in axis)
+            for axis in axes
+        ):
+            raise ConfigError(
+                "each axis of a Port is a length or a list of names, "
+                "as in Port(3, unit='m') or Port(['x', 'y'], unit='m')."
+            )
+        labels = [range(axis) if isinstance(axis, int) else axis for axis in axes]
+        self.shape = tuple(map(len, labels))
+        self.size = math.prod(self.shape)
+        self.named = any(not isinstance(axis, int) for axis in axes)
+        self.fields = tuple("_".join(map(str, index)) for index in itertools.product(*labels))
+        self.unit = unit
+        self.doc = doc
+        self.default = (
+            None if default is None else np.broadcast_to(np.asarray(default, float), self.shape)
+        )
+        self.notice = notice
+        self.truth = truth
+
+    def labels(self, name: str) -> list[str]:
+        """Return a label for each element of this port, when it is called `name`."""
+        return [f"{name}.{field}" if field else name for field in self.fields]
+
+
+def twist_port(doc: str = "", default: ArrayLike | None = None) -> Port:
+    """Return a planar velocity port: forward and left in m/s, counter-clockwise in rad/s."""
+    return Port(("x", "y", "yaw"), unit="m/s, rad/s", doc=doc, default=default)
+
+
+def spans(ports: Mapping[str, Port], start: int = 0) -> dict[str, slice]:
+    """Lay ports out end to end."""
+    ends = itertools.accumulate((port.size for port in ports.values()), initial=start)
+    return {name: slice(*pair) for name, pair in zip(ports, itertools.pairwise(ends), strict=True)}
+
+
+class PortValues:
+    """A module's inputs or outputs as attributes. Assigning to one writes into its array."""
+
+    def __init__(self, ports: Mapping[str, Port], flat: Floats) -> None:
+        views = {name: flat[span].reshape(ports[name].shape) for name, span in spans(ports).items()}
+        vars(self).update({name: view for name, view in views.items() if view.ndim}, _views=views)
+
+    def _view(self, name: str) -> Floats:
+        views: dict[str, Floats] = vars(self).get("_views", {})
+        if name not in views:
+            raise AttributeError(f"there is no port '{name}'. {suggest(name, views)}")
+        return views[name]
+
+    def __getattr__(self, name: str) -> Any:
+        return float(self._view(name))
+
+    def __setattr__(self, name: str, value: ArrayLike) -> None:
+        self._view(name)[...] = value

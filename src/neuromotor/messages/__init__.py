@@ -1,0 +1,1 @@
+"""Which ROS message carries which port, without needing ROS."""

@@ -1,0 +1,1 @@
+"""Robot descriptions, profiles and kinematics."""

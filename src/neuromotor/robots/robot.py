@@ -1,0 +1,173 @@
+"""A robot: its URDF joined with its profile."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from neuromotor.core import files
+from neuromotor.core.document import Document
+from neuromotor.core.errors import ConfigError, suggest
+from neuromotor.core.kernel import as_record
+from neuromotor.core.port import Floats, Port
+from neuromotor.robots import kinematics, profile
+from neuromotor.robots.profile import LegProfile, Profile
+from neuromotor.robots.urdf import Description, Joint, read_urdf
+from neuromotor.robots.vectors import vec
+
+_REACHED = 1e-4
+"""Metres."""
+
+
+@dataclass(frozen=True)
+class Leg:
+    """A chain of joints that ends in a foot. Positions are in the trunk's frame.
+
+    Attributes:
+        chain: The leg as `kinematics` takes it.
+        foot_body, foot_offset: The body that carries the foot, and the foot in its frame.
+        stance: The foot in mid-step.
+    """
+
+    name: str
+    joints: tuple[Joint, ...]
+    chain: Mapping[str, Any]
+    foot_body: str
+    foot_offset: Floats
+    stance: Floats
+
+    @property
+    def mount(self) -> Floats:
+        """The first joint's position."""
+        return np.asarray(self.chain["points"][0])
+
+    @property
+    def joint_names(self) -> list[str]:
+        return [joint.name for joint in self.joints]
+
+    def foot(self, angles: ArrayLike) -> Floats:
+        """Return the foot's position at these joint angles."""
+        jacobian = np.zeros((len(self.joints), 3))
+        return np.array(
+            kinematics.foot_position(as_record(self.chain), np.asarray(angles, float), jacobian)
+        )
+
+    def angles(self, foot: Floats) -> Floats:
+        """Return joint angles that put the foot at a position, searching from mid-range."""
+        chain = as_record(self.chain)
+        angles = np.array((chain.lower + chain.upper) / 2)
+        miss = kinematics.reach(chain, vec(foot), angles, np.zeros((len(angles), 3)), 100)
+        if miss > _REACHED:
+            raise ConfigError(
+                f"leg {self.name} cannot reach {np.round(foot - self.mount, 3).tolist()} within "
+                f"its joint limits. It gets to {np.round(self.foot(angles) - self.mount, 3).tolist()}."
+            )
+        return angles
+
+
+@dataclass(frozen=True)
+class Robot:
+    """Everything that bodies and controllers know about a robot.
+
+    Attributes:
+        joints: Leg by leg from the trunk outwards, then any others. Every port has this order.
+        posture: The motors' angles at the start.
+    """
+
+    profile: Profile
+    description: Description
+    legs: Mapping[str, Leg]
+    joints: tuple[Joint, ...]
+    posture: Floats
+
+    @property
+    def name(self) -> str:
+        return self.description.name
+
+    @property
+    def mass(self) -> float:
+        """In kg."""
+        return sum(body.inertial.mass for body in self.description.bodies.values())
+
+    @property
+    def joint_names(self) -> list[str]:
+        return [joint.name for joint in self.joints]
+
+    def limits(self, which: str) -> Floats:
+        """Return each joint's 'lower', 'upper', 'effort' or 'speed' limit."""
+        return np.array([getattr(joint, which) for joint in self.joints])
+
+    def indices(self, leg: Leg) -> list[int]:
+        """Return the positions of a leg's joints in `joints`."""
+        return [self.joint_names.index(name) for name in leg.joint_names]
+
+    def angle_port(self, doc: str, leg: Leg | None = None, at_posture: bool = False) -> Port:
+        """Return a port for the angles of all joints, or of one leg's."""
+        indices = self.indices(leg) if leg else list(range(len(self.joints)))
+        names = [self.joint_names[index] for index in indices]
+        default = self.posture[indices] if at_posture else None
+        return Port(names, unit="rad", doc=doc, default=default)
+
+    def standing_at(self, feet: Mapping[str, Floats]) -> "Robot":
+        """Return this robot with some feet starting at other positions in the trunk's frame."""
+        posture = self.posture.copy()
+        for name, foot in feet.items():
+            posture[self.indices(self.legs[name])] = self.legs[name].angles(foot)
+        return Robot(self.profile, self.description, self.legs, self.joints, posture)
+
+
+def load_robot(name: str | Path) -> Robot:
+    """Load a bundled robot by name, or a profile by path."""
+    path = files.find("robot", name)
+    if path.suffix in (".urdf", ".xacro"):
+        raise ConfigError(f"{path} is a URDF. Give the robot's YAML profile, which names it.")
+    document = Document.read(path)
+    settings = document.validate(Profile, profile.FORMAT)
+    with document.at("urdf"):
+        description = read_urdf(files.existing_file(settings.urdf, path.parent))
+        _check_physical(description)
+    legs: dict[str, Leg] = {}
+    angles: dict[str, float] = {}
+    for leg_name, leg_settings in settings.legs.items():
+        with document.at("legs", leg_name, "foot"):
+            leg = legs[leg_name] = _leg(leg_name, leg_settings, description)
+            if shared := angles.keys() & leg.joint_names:
+                raise ConfigError(f"joint '{min(shared)}' already belongs to another leg.")
+        with document.at("legs", leg_name, "stance"):
+            angles.update(zip(leg.joint_names, leg.angles(leg.stance), strict=True))
+    joints = [joint for leg in legs.values() for joint in leg.joints]
+    joints += [joint for joint in description.joints if joint.name not in angles]
+    posture = [angles.get(j.name, np.clip(0.0, j.lower, j.upper)) for j in joints]
+    return Robot(settings, description, legs, tuple(joints), np.array(posture))
+
+
+def _check_physical(description: Description) -> None:
+    for joint in description.joints:
+        if joint.effort <= 0 or joint.speed <= 0:
+            raise ConfigError(f"joint '{joint.name}' needs an effort and a velocity limit above 0.")
+    for name, body in description.bodies.items():
+        least, middle, most = np.linalg.eigvalsh(body.inertial.tensor)
+        if body.inertial.mass <= 0 or least <= 0 or least + middle < most:
+            raise ConfigError(f"link '{name}' needs a mass and an inertia that a solid can have.")
+
+
+def _leg(name: str, settings: LegProfile, description: Description) -> Leg:
+    if settings.foot not in description.frames:
+        hint = suggest(settings.foot, description.frames)
+        raise ConfigError(f"the URDF has no link '{settings.foot}'. {hint}")
+    body, offset = description.frames[settings.foot]
+    joints = description.path_to(body)
+    if len(joints) < 2:
+        raise ConfigError(f"a leg needs two joints or more; '{settings.foot}' has {len(joints)}.")
+    poses = [description.rest_poses[joint.child] for joint in joints]
+    chain = {
+        "axes": np.array([pose[:3, :3] @ j.axis for pose, j in zip(poses, joints, strict=True)]),
+        "points": np.array([pose[:3, 3] for pose in poses]),
+        "foot": (poses[-1] @ offset)[:3, 3],
+        "lower": np.array([joint.lower for joint in joints]),
+        "upper": np.array([joint.upper for joint in joints]),
+    }
+    return Leg(name, tuple(joints), chain, body, offset[:3, 3], poses[0][:3, 3] + settings.stance)
