@@ -9,10 +9,8 @@ from neuromotor.bodies.world import World
 from neuromotor.core.errors import ConfigError
 from neuromotor.core.module import Module
 from neuromotor.core.parameters import Parameters
-from neuromotor.core.port import XYZ, Port
+from neuromotor.core.port import XYZ, XYZW, Port
 from neuromotor.robots.robot import Robot
-
-XYZW = (*XYZ, "w")
 
 
 class BodyParams(Parameters):

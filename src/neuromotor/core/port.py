@@ -13,6 +13,7 @@ from neuromotor.core.errors import ConfigError, suggest
 Floats = NDArray[np.float64]
 Axis = int | Sequence[str]
 XYZ = ("x", "y", "z")
+XYZW = (*XYZ, "w")
 
 
 class Port:

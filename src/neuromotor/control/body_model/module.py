@@ -4,21 +4,23 @@ import math
 from typing import Literal
 
 import numpy as np
-from pydantic import PositiveFloat
+from pydantic import Field, PositiveFloat
 
 from neuromotor.control.body_model import network
 from neuromotor.control.hexapod import LEGS, require_hexapod
 from neuromotor.core.fusion import jitable
 from neuromotor.core.kernel import KernelModule, Record, Values
 from neuromotor.core.parameters import Parameters
-from neuromotor.core.port import XYZ, Floats, Port, twist_port
+from neuromotor.core.port import XYZ, XYZW, Floats, Port, twist_port
 from neuromotor.robots.profile import Envelope
 from neuromotor.robots.robot import Robot
-from neuromotor.robots.vectors import Vec, add, scale, store, sub
+from neuromotor.robots.vectors import Vec, add, clip, norm, scale, store, sub
 
 ITERATIONS = 2
 PULL_PER_SPEED = 0.2
 """Seconds: the published pull of 0.020 walks at about 0.10 m/s."""
+_MAX_HEADING_ERROR = 0.1
+"""Radians. A robot that is turned further, by a hand or a wall, accepts its new heading."""
 
 
 @jitable
@@ -47,6 +49,21 @@ def _follow_command(params: Record, velocity: Floats, command: Vec, outputs: Rec
 
 
 @jitable
+def _steer(params: Record, state: Record, orientation: Floats, yaw_rate: float) -> float:
+    """Return the yaw rate that makes up for the heading lost to slipping feet."""
+    x, y, z, w = orientation[0], orientation[1], orientation[2], orientation[3]
+    before, state.heading = state.heading, math.atan2(2 * (w * z + x * y), 1 - 2 * (y * y + z * z))
+    turned = (state.heading - before + math.pi) % math.tau - math.pi
+    walking = norm(state.velocity) > 0.0
+    if not (walking and math.isfinite(turned) and (x or y or z or w)):
+        state.heading_error = 0.0
+        return yaw_rate
+    error = state.heading_error + yaw_rate * params.dt - turned
+    state.heading_error = clip(error, -_MAX_HEADING_ERROR, _MAX_HEADING_ERROR)
+    return float(yaw_rate + params.heading_gain * state.heading_error)
+
+
+@jitable
 def move_body(params: Record, state: Record, inputs: Record, outputs: Record) -> None:
     """Register touchdowns and lift-offs, pull, and iterate the network."""
     net, command = state.network, inputs.cmd_vel
@@ -60,6 +77,8 @@ def move_body(params: Record, state: Record, inputs: Record, outputs: Record) ->
             network.put_down(net, i, sub(inputs.foothold[i], params.mounts[i]))
 
     x, y, yaw = scale(state.velocity, pace)
+    if not params.jointed:
+        yaw = _steer(params, state, inputs.orientation, yaw)
     interval = params.dt / ITERATIONS
     turn = (0.0, 0.0, yaw * interval)
     for _ in range(ITERATIONS):
@@ -83,6 +102,8 @@ class BodyParams(Parameters):
     """Replaces the robot's. A command beyond it is scaled down along the same path."""
     ramp_time: PositiveFloat = 0.5
     """Seconds from standing to full speed, and back."""
+    heading_gain: float = Field(0.5, ge=0, le=5)
+    """How fast a heading error that the IMU shows is steered out, in 1/s."""
 
 
 class BodyModel(KernelModule):
@@ -96,6 +117,7 @@ class BodyModel(KernelModule):
         require_hexapod(self.robot)
         self.input_ports = {
             "cmd_vel": twist_port("The wanted velocity of the trunk."),
+            "orientation": Port(XYZW, doc="From the IMU, if there is one.", default=0),
             "foothold": Port(LEGS, XYZ, unit="m", doc="Where to register a foot that lands."),
             "stance": Port(LEGS, doc="1 for a leg in stance."),
             "pace": Port(LEGS, doc="The share of the velocity that each leg can follow."),
@@ -130,10 +152,11 @@ class BodyModel(KernelModule):
             "jointed": jointed,
             # The published pull acts per iteration, at 100 ticks a second.
             "pull_per_speed": PULL_PER_SPEED * self.dt / 0.01,
+            "heading_gain": self.params.heading_gain,
             "envelope": limits.model_dump(),
             "max_change": full * self.dt / self.params.ramp_time,
         }
 
     def initial_state(self, seed: int) -> Values:
         net = network.initial_network(self._mounts(), self._feet())
-        return {"network": net, "velocity": np.zeros(3)}
+        return {"network": net, "velocity": np.zeros(3), "heading": np.nan, "heading_error": 0.0}

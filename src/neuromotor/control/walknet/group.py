@@ -36,7 +36,7 @@ class Walknet(Group):
             published = isinstance(data, dict) and data.get("preset") == "published"
             return {**PUBLISHED, **data} if published else data
 
-    exposed = ("cmd_vel", "motor_position", "foot_load", "joint_command")
+    exposed = ("cmd_vel", "motor_position", "foot_load", "orientation", "joint_command")
 
     def _share(self, model: type[Parameters]) -> dict[str, Any]:
         return {name: getattr(self.params, name) for name in model.model_fields}

@@ -78,18 +78,21 @@ def _may_lift(params: Record, state: Record, inputs: Record, overdue: float) -> 
 def _move_foot(params: Record, state: Record, inputs: Record, foot: Vec, lifting: bool) -> None:
     """Run the movement that the selector chose, and leave the foot's next position in `target`."""
     units = state.selector.units
-    if units[selector.SWING] > units[selector.STANCE]:
+    chosen = units[selector.SWING] > units[selector.STANCE]
+    running = max(units[selector.SWING_TO_FRONT], units[selector.SWING_TO_BACK]) >= selector.RUNNING
+    state.stance_ticks = 0 if chosen else state.stance_ticks + 1
+    # The swing unit fades over some ticks after contact. That completes a swing whose contact
+    # was predicted early, but would push a foot into ground that it has felt.
+    if chosen or (running and not params.senses_contact):
         ahead = state.step_length / 2.0
         if units[selector.SWING_TO_BACK] >= selector.RUNNING:
             ahead = rules.MIN_STANCE * state.step_length / rules.STEP_LENGTH - ahead
         goal = add(params.stance, scale(state.direction, ahead))
         if lifting and not state.swinging:
             swing.begin(state.swing, foot, goal, params.top, params.side, params.swing_speed)
-        state.swinging, state.stance_ticks = True, 0
-        running = max(units[selector.SWING_TO_FRONT], units[selector.SWING_TO_BACK])
-        if params.eased or running >= selector.RUNNING:
-            ground = scale(point_velocity(inputs.velocity, foot), -1.0)
-            store(state.target, swing.advance(state.swing, goal, ground, params.eased, params.dt))
+        state.swinging = True
+        ground = scale(point_velocity(inputs.velocity, foot), -1.0)
+        store(state.target, swing.advance(state.swing, goal, ground, params.eased, params.dt))
         return
     if state.swinging:
         # The body model hears of the touchdown now, and answers on the next tick.
@@ -99,7 +102,6 @@ def _move_foot(params: Record, state: Record, inputs: Record, foot: Vec, lifting
         state.above_foothold *= params.settling
         store(state.target, add(inputs.stance_target, (0.0, 0.0, state.above_foothold)))
     state.swinging = False
-    state.stance_ticks += 1
 
 
 @jitable
@@ -125,7 +127,9 @@ def step_leg(params: Record, state: Record, inputs: Record, outputs: Record) -> 
         contact = inputs.foot_load[0] > params.contact_load
     else:
         contact = foot[2] < params.predicted_ground
-    contact = contact or swing.exhausted(state.swing)
+    # A foot that bounces must not resume its swing while the swing units fade.
+    just_landed = 0 < state.stance_ticks <= selector.FADING_TICKS
+    contact = contact or just_landed or swing.exhausted(state.swing)
     selector.select(state.selector, lifting, contact, params.start_ticks)
 
     _move_foot(params, state, inputs, foot, lifting)
@@ -135,7 +139,7 @@ def step_leg(params: Record, state: Record, inputs: Record, outputs: Record) -> 
     time = state.stance_ticks * params.dt / params.time_scale
     pull = fastest * params.pull_per_speed
     for side in range(3):
-        outputs.shifts[side] = rules.shift(params.weights, side, state.swinging, time, x, pull)
+        outputs.shifts[side] = rules.shift(params.weights, side, time, x, pull)
     for joint in range(len(state.angles)):
         outputs.joint_command[joint] = state.angles[joint]
     store(outputs.foothold, (foot[0], foot[1], params.stance[2]))

@@ -29,15 +29,15 @@ def weights(leg: str) -> Floats:
 
 
 @jitable
-def shift(weight: Floats, side: int, swinging: bool, time: float, x: float, pull: float) -> float:
+def shift(weight: Floats, side: int, time: float, x: float, pull: float) -> float:
     """Return the shift that a leg sends to one neighbour. Negative values prolong stance.
 
     Args:
-        time: Seconds since the sender's touchdown.
+        time: Seconds since the sender's touchdown, or 0 while it swings.
         x: The sender's foot, in metres ahead of its unshifted PEP.
         pull: The walking speed, as the published pull v (0.004 to 0.020).
     """
-    if swinging:
+    if time == 0.0:
         return float(weight[0, side])
     total = 0.0
     if time < min(0.38 - 6.0 * pull, 0.4):

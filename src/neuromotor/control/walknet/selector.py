@@ -13,6 +13,8 @@ RUNNING = 0.5
 START_TIME = 0.2
 """Seconds for which a new swing excites itself, so that lingering contact cannot abort it."""
 _START_LEVEL = 0.25
+FADING_TICKS = 15
+"""Contact must last about this long to silence the swing units."""
 
 # "Front" is the direction of travel, so the forward unit is always on and the backward one off.
 # fmt: off

@@ -1,0 +1,59 @@
+"""Contact sensors for a simulator that cannot report contacts within the tick.
+
+Gazebo's contact messages sometimes arrive a tick late, which would make runs unrepeatable.
+Here geometry says what touches, and statics says how hard.
+"""
+
+import mujoco
+import numpy as np
+
+from neuromotor.bodies.mjcf import foot_radius
+from neuromotor.bodies.scene import Scene
+from neuromotor.core.port import Floats
+
+_TOUCHING = 5e-4
+"""Metres."""
+_TRUNK = 1
+
+
+class ContactSensors:
+    """Derives foot loads and trunk contact from the pose that `scene` was put in."""
+
+    def __init__(self, scene: Scene) -> None:
+        self._scene = scene
+        model, robot = scene.model, scene.robot
+        model.geom_margin = _TOUCHING / 2
+        legs = list(robot.legs.values())
+        self._sites = np.array([model.site(f"foot_{leg.name}").id for leg in legs])
+        self._radii = np.array([foot_radius(leg) for leg in legs])
+        self._leg_of_body = np.full(model.nbody, -1)
+        self._leg_of_body[model.site_bodyid[self._sites]] = range(len(legs))
+        self._jacobians = np.zeros((len(legs), 3, model.nv))
+        self._gravity = np.zeros(model.nv)
+
+    def read(self, torques: Floats) -> tuple[Floats, bool]:
+        """Return each foot's normal force in N, and whether the trunk touches anything.
+
+        The force on a foot solves Jᵀ·F = g − τ, where g holds up the leg's own weight.
+        """
+        model, data, dof = self._scene.model, self._scene.data, self._scene.joint_dof
+        mujoco.mj_kinematics(model, data)
+        mujoco.mj_comPos(model, data)
+        mujoco.mj_collision(model, data)
+        mujoco.mj_rne(model, data, 0, self._gravity)
+        for jacobian, site in zip(self._jacobians, self._sites, strict=True):
+            mujoco.mj_jacSite(model, data, jacobian, None, site)
+        jacobians = self._jacobians[:, :, dof]
+        gram = jacobians @ jacobians.transpose(0, 2, 1) + 1e-12 * np.eye(3)
+        forces = np.linalg.solve(gram, jacobians @ (self._gravity[dof] - torques)[:, None])[..., 0]
+
+        loads = np.zeros(len(self._sites))
+        contact, feet = data.contact, data.site_xpos[self._sites]
+        bodies, points, normals = model.geom_bodyid[contact.geom], contact.pos, contact.frame[:, :3]
+        # A contact's normal points from its first geom to its second.
+        for row, end in zip(*np.nonzero(self._leg_of_body[bodies] >= 0), strict=True):
+            leg = self._leg_of_body[bodies[row, end]]
+            gap = points[row] - feet[leg]
+            if gap @ gap < self._radii[leg] ** 2:
+                loads[leg] = max(loads[leg], (2 * end - 1) * (normals[row] @ forces[leg]))
+        return loads, bool((bodies == _TRUNK).any())

@@ -1,0 +1,71 @@
+"""The real Gazebo server, run inside this process."""
+
+import importlib
+import os
+import signal
+import tempfile
+import threading
+import uuid
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any
+from xml.etree.ElementTree import Element
+
+from neuromotor.core.errors import ConfigError, RunError
+from neuromotor.robots.markup import child, serialise
+
+_RELEASES = {"Jetty": ("math", "sim"), "Ionic": ("math8", "sim9"), "Harmonic": ("math7", "sim8")}
+
+
+@cache
+def bindings() -> Any:
+    """Import whichever release of Gazebo's Python bindings is installed, newest first."""
+    # Unless the user chose otherwise, nobody else on the network sees or steers this server.
+    os.environ.setdefault("GZ_IP", "127.0.0.1")
+    os.environ.setdefault("GZ_PARTITION", f"neuromotor-{uuid.uuid4().hex}")
+    for names in _RELEASES.values():
+        try:
+            # Poses cannot be read until the math module has registered its types.
+            return [importlib.import_module(f"gz.{name}") for name in names][-1]
+        except ModuleNotFoundError:
+            continue
+    raise ConfigError(
+        f"Gazebo's Python bindings ({', '.join(_RELEASES)}) are not installed. Source your "
+        "ROS 2 installation, or install gz-sim-python and gz-math-python from conda-forge."
+    )
+
+
+class Server:
+    """A paused server that has taken its first physics step.
+
+    Args:
+        root: An SDF document, whose world gains the physics system and nothing else.
+        before_step: Called with the entity-component manager before each physics step.
+    """
+
+    def __init__(self, root: Element, step: float, before_step: Callable[[Any], None]) -> None:
+        world = root.findall("world")[0]
+        physics = child(world, "physics", name="lockstep", type="dart")
+        child(physics, "max_step_size", step)
+        child(physics, "real_time_factor", 0)
+        child(physics, "dart/collision_detector", os.environ.get("DET","bullet"))
+        child(world, "plugin", filename="gz-sim-physics-system", name="gz::sim::systems::Physics")
+        handlers = {number: signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM)}
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder) / "world.sdf"
+            path.write_text(serialise(root), encoding="utf-8")
+            self._fixture = bindings().TestFixture(str(path))
+        self._fixture.on_pre_update(lambda _, ecm: before_step(ecm))
+        self._fixture.finalize()
+        self._server = self._fixture.server()
+        # Gazebo takes these signals for itself, and would stop without telling anybody.
+        if threading.current_thread() is threading.main_thread():
+            for number, handler in handlers.items():
+                signal.signal(number, handler)
+        self.run(1)
+
+    def run(self, steps: int) -> None:
+        """Take some physics steps."""
+        if not self._server.run(True, steps, False):
+            raise RunError("Gazebo did not run. Its own messages above say why.")
