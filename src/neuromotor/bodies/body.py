@@ -1,25 +1,15 @@
 """The interface that every body has."""
 
 from abc import abstractmethod
+from functools import cached_property
 from typing import Any
 
-from pydantic import Field
-
+from neuromotor.bodies.scene import BodyParams, Scene
 from neuromotor.bodies.world import World
 from neuromotor.core.errors import ConfigError
 from neuromotor.core.module import Module
-from neuromotor.core.parameters import Parameters
 from neuromotor.core.port import XYZ, XYZW, Port
 from neuromotor.robots.robot import Robot
-
-
-class BodyParams(Parameters):
-    physics_step: float = Field(0.002, ge=1e-5, le=0.01)
-    """Seconds per physics step. The tick must be a multiple of it."""
-    position: tuple[float, float] = (0.0, 0.0)
-    """Where the robot starts, in m. It is set down on whatever is there."""
-    heading: float = 0.0
-    """Which way it faces at the start, in rad from the world's x axis."""
 
 
 class Body(Module):
@@ -59,6 +49,15 @@ class Body(Module):
             "true_velocity": Port(XYZ, unit="m/s", doc="In the trunk's frame.", truth=True),
             "trunk_contact": Port(doc="Above 0 while the trunk touches anything.", truth=True),
         }
+
+    @cached_property
+    def scene(self) -> Scene:
+        """The robot in its world, in the pose that was last sensed."""
+        return Scene(self.robot, self.world, self.params)
+
+    def preflight(self) -> None:
+        """Raise what would keep the simulator from starting, without starting it."""
+        self.scene.stand()
 
     def clone(self) -> Any:
         return type(self)(self.params, dt=self.dt, robot=self.robot, world=self.world)

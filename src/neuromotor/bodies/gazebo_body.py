@@ -55,9 +55,9 @@ class GazeboBody(Body):
 
     _server: Server | None = None
 
-    @cached_property
-    def scene(self) -> Scene:
-        return Scene(self.robot, self.world, self.params)
+    def preflight(self) -> None:
+        super().preflight()
+        bindings()
 
     @cached_property
     def _contacts(self) -> ContactSensors:
@@ -82,7 +82,9 @@ class GazeboBody(Body):
         model = gz.Model(world.model_by_name(ecm, robot.name))
         names = [sdf.joint_name(robot, name) for name in robot.joint_names]
         self._joints = [gz.Joint(model.joint_by_name(ecm, name)) for name in names]
-        for joint, angle in zip(self._joints, self.scene.standing[self.scene.joint_qpos], strict=True):
+        for joint, angle in zip(
+            self._joints, self.scene.standing[self.scene.joint_qpos], strict=True
+        ):
             joint.enable_position_check(ecm, True)
             joint.enable_velocity_check(ecm, True)
             joint.reset_position(ecm, [angle])

@@ -28,7 +28,13 @@ def scene_mjcf(robot: Robot, world: World, physics_step: float) -> Element:
     child(root, "default/geom", solref=(max(_CONTACT_TIME, 2 * physics_step), 1))
     assets = child(root, "asset")
     child(assets, "texture", type="skybox", builtin="gradient", rgb1=(0.6, 0.75, 0.9), width=32)
-    tiles = {"builtin": "checker", "rgb1": (1, 1, 1), "rgb2": (0.85,) * 3, "width": 64, "height": 64}
+    tiles = {
+        "builtin": "checker",
+        "rgb1": (1, 1, 1),
+        "rgb2": (0.85,) * 3,
+        "width": 64,
+        "height": 64,
+    }
     child(assets, "texture", name="tiles", type="2d", **tiles)
     child(assets, "material", name="tiles", texture="tiles", texuniform="true", texrepeat=(2, 2))
     top = child(root, "worldbody")

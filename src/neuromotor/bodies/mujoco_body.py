@@ -1,13 +1,11 @@
 """The MuJoCo body."""
 
-from functools import cached_property
 from typing import Any
 
 import mujoco
 import numpy as np
 
 from neuromotor.bodies.body import Body
-from neuromotor.bodies.scene import Scene
 from neuromotor.core.errors import RunError
 
 _STATE = mujoco.mjtState.mjSTATE_INTEGRATION
@@ -15,10 +13,6 @@ _STATE = mujoco.mjtState.mjSTATE_INTEGRATION
 
 class MujocoBody(Body):
     """The robot in MuJoCo. Foot load comes from touch sensors."""
-
-    @cached_property
-    def scene(self) -> Scene:
-        return Scene(self.robot, self.world, self.params)
 
     def _restart(self) -> None:
         scene, data = self.scene, self.scene.data
@@ -69,7 +63,9 @@ class MujocoBody(Body):
             raise RunError("the simulation became unstable. Try a smaller body.physics_step.")
 
     def _sense(self) -> None:
-        np.concatenate(self._parts, out=self._raw).take(self._gather, None, self.output_array, "clip")
+        np.concatenate(self._parts, out=self._raw).take(
+            self._gather, None, self.output_array, "clip"
+        )
 
     def snapshot(self) -> Any:
         state = np.empty(mujoco.mj_stateSize(self.scene.model, _STATE))

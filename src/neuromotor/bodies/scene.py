@@ -4,11 +4,12 @@ import math
 
 import mujoco
 import numpy as np
+from pydantic import Field
 
 from neuromotor.bodies import mjcf
-from neuromotor.bodies.body import BodyParams
 from neuromotor.bodies.world import World
 from neuromotor.core.errors import ConfigError
+from neuromotor.core.parameters import Parameters
 from neuromotor.core.port import Floats
 from neuromotor.robots import geometry
 from neuromotor.robots.markup import child, serialise
@@ -16,6 +17,15 @@ from neuromotor.robots.robot import Robot
 
 _SETTLING_TIME = 1.0
 _FAR_ABOVE = 100.0
+
+
+class BodyParams(Parameters):
+    physics_step: float = Field(0.002, ge=1e-5, le=0.01)
+    """Seconds per physics step. The tick must be a multiple of it."""
+    position: tuple[float, float] = (0.0, 0.0)
+    """Where the robot starts, in m. It is set down on whatever is there."""
+    heading: float = 0.0
+    """Which way it faces at the start, in rad from the world's x axis."""
 
 
 class Scene:
@@ -77,7 +87,9 @@ class Scene:
             if (drop := mujoco.mj_ray(model, data, above, down, solid, 1, -1, hit)) >= 0:
                 height = max(height, _FAR_ABOVE - drop - point[2])
         if height == -math.inf:
-            raise ConfigError(f"the world has no ground under the start at {list(params.position)}.")
+            raise ConfigError(
+                f"the world has no ground under the start at {list(params.position)}."
+            )
         clearance = max(map(mjcf.foot_radius, robot.legs.values()))
         turn = np.array([0, 0, math.sin(params.heading / 2), math.cos(params.heading / 2)])
         self.place(np.array([*params.position, height + clearance]), turn, robot.posture)

@@ -1,8 +1,8 @@
 """YAML files that remember where each value came from, so that errors can point there."""
 
 import io
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -118,16 +118,9 @@ class Document:
                 return f"{self.path}:{line}: {_dotted(key)}"
         return f"{self.path}: {_dotted(key)}" if key else str(self.path)
 
-    @contextmanager
-    def at(self, *key: str | int) -> Iterator[None]:
+    def at(self, *key: str | int) -> AbstractContextManager[None]:
         """Put the place of `key` before any error that the block raises about its value."""
-        try:
-            yield
-        except ConfigError as error:
-            raise ConfigError(f"{self.place(key)}: {error}") from None
-        except ValidationError as error:
-            inner, problem = _reword(error.errors()[0])
-            raise ConfigError(f"{self.place((*key, *inner))}: {problem}") from None
+        return checked(lambda inner: self.place((*key, *inner)))
 
     def validate(self, model: type[Model], version: int) -> Model:
         """Check the whole document against a model whose newest format is `version`."""
@@ -139,6 +132,18 @@ class Document:
             )
         with self.at():
             return model.model_validate(self.data)
+
+
+@contextmanager
+def checked(place: Callable[[Key], str]) -> Iterator[None]:
+    """Turn the block's errors into one message, which starts with the place of the wrong key."""
+    try:
+        yield
+    except ConfigError as error:
+        raise ConfigError(f"{place(())}: {error}") from None
+    except ValidationError as error:
+        key, problem = _reword(error.errors()[0])
+        raise ConfigError(f"{place(key)}: {problem}") from None
 
 
 def _dotted(key: Key) -> str:

@@ -72,3 +72,14 @@ def replace_text(path: Path, text: str) -> None:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def write_new(path: Path, text: str, force: bool) -> None:
+    """Write a file that the user named, but not over other content unless forced."""
+    try:
+        if not force and path.is_file() and path.read_bytes() not in (b"", text.encode()):
+            raise ConfigError(f"{path} exists. Choose another name, or replace it with --force.")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text, encoding="utf-8")
+    except OSError as error:
+        raise ConfigError(f"cannot write {path}: {error.strerror}.") from None

@@ -41,7 +41,7 @@ END_OF_TICK = -2
 NO_WIRES: Wires = np.zeros((0, 2), np.int64)
 _NO_TRACE = np.zeros((1, 0))
 
-_LOOP = '''\
+_LOOP = """\
 def loop(memory, program, wires, clock, trace):
     for row in range(len(trace)):
         for call in range(len(program)):
@@ -55,7 +55,7 @@ def loop(memory, program, wires, clock, trace):
 {branches}
         for column in range(trace.shape[1]):
             trace[row, column] = memory[column]
-'''
+"""
 _SIGNATURE = "void(f8[::1], i8[:, ::1], i8[:, ::1], i8[::1], f8[:, ::1])"
 _loops: dict[tuple["Signature", ...], Loop] = {}
 
@@ -219,4 +219,6 @@ def _fingerprint(value: Any, seen: set[Any]) -> Iterator[str]:
 def _code_fingerprint(code: CodeType) -> Iterator[str]:
     yield f"{code.co_qualname}{code.co_code.hex()}{code.co_names}"
     for constant in code.co_consts:
-        yield from _code_fingerprint(constant) if isinstance(constant, CodeType) else [repr(constant)]
+        yield from (
+            _code_fingerprint(constant) if isinstance(constant, CodeType) else [repr(constant)]
+        )

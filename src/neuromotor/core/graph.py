@@ -92,7 +92,9 @@ class Graph:
         sources = self._endpoints(connection.source, "output")
         targets = self._endpoints(connection.target, "input")
         if connection.initial is not None and not connection.delayed:
-            raise ConfigError("only a delayed connection has an initial value. Add 'delayed: true'.")
+            raise ConfigError(
+                "only a delayed connection has an initial value. Add 'delayed: true'."
+            )
         for source, target in itertools.product(sources, targets):
             self._link(source, target, connection)
 

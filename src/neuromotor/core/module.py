@@ -17,12 +17,14 @@ class Plot:
     """A plot in the report of one output port against time.
 
     Modules that declare the same title share one plot. With `bands`, each element is a row
-    that is filled while the element is above one half.
+    that is filled while the element is above one half. With `recent`, it shows the end of the
+    run tick by tick; otherwise the whole run, averaged over neighbouring ticks if that is long.
     """
 
     title: str
     port: str
     bands: bool = False
+    recent: bool = False
 
 
 class Configurable:

@@ -50,6 +50,7 @@ class Port:
                 "as in Port(3, unit='m') or Port(['x', 'y'], unit='m')."
             )
         labels = [range(axis) if isinstance(axis, int) else axis for axis in axes]
+        self.axes = axes
         self.shape = tuple(map(len, labels))
         self.size = math.prod(self.shape)
         self.named = any(not isinstance(axis, int) for axis in axes)

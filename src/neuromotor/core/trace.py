@@ -1,10 +1,12 @@
 """The outputs of a graph over some ticks."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from neuromotor.core.errors import ConfigError, suggest
-from neuromotor.core.port import Floats, Port
+from neuromotor.core.port import Floats, Port, spans
 
 
 @dataclass(frozen=True)
@@ -44,3 +46,10 @@ class Trace:
     def part(self, rows: slice) -> "Trace":
         """Return some of the ticks."""
         return Trace(self.signals, self.time[rows], self.rows[rows])
+
+    def only(self, names: Sequence[str]) -> "Trace":
+        """Return a copy with only some of the outputs."""
+        kept = {name: find_signal(self.signals, name) for name in names}
+        rows = np.hstack([self.rows[:, signal.span] for signal in kept.values()])
+        places = spans({name: signal.port for name, signal in kept.items()})
+        return Trace({n: Signal(kept[n].port, span) for n, span in places.items()}, self.time, rows)

@@ -1,1 +1,25 @@
 """Published results, as runnable checks."""
+
+import importlib
+from dataclasses import dataclass
+
+from neuromotor.core.errors import ConfigError, suggest
+
+STUDIES = {"walknet": "Gaits emerge from speed alone (Schilling 2020, Fig. 2.6)"}
+
+
+@dataclass(frozen=True)
+class Check:
+    """One published value beside ours. `passed` is None for a value that is only shown."""
+
+    result: str
+    published: str
+    obtained: str
+    passed: bool | None
+
+
+def reproduce(study: str, quick: bool = False, seed: int = 0) -> list[Check]:
+    """Run a study."""
+    if study not in STUDIES:
+        raise ConfigError(f"there is no study '{study}'. {suggest(study, STUDIES)}")
+    return list(importlib.import_module(f"{__name__}.{study}").checks(quick, seed))

@@ -18,7 +18,7 @@ from neuromotor.robots import kinematics
 from neuromotor.robots.geometry import GRAVITY
 from neuromotor.robots.profile import Step
 from neuromotor.robots.robot import Robot
-from neuromotor.robots.vectors import Vec, add, clip, dot, norm, point_velocity, scale, store, sub
+from neuromotor.robots.vectors import Vec, add, clip, dot, norm, point_velocity, scale, store
 
 _STANDSTILL = 1e-4
 """Metres per second."""
@@ -175,8 +175,8 @@ class Leg(KernelModule):
     robot: Robot
     kernel = staticmethod(step_leg)
     plots = (
-        Plot("Walknet: stance phases", "stance", bands=True),
-        Plot("Walknet: position in the step (0 at the PEP, 1 at the AEP)", "step_position"),
+        Plot("Walknet: stance phases", "stance", bands=True, recent=True),
+        Plot("Walknet: foot position (0 at the PEP, 1 at the AEP)", "step_position", recent=True),
     )
 
     def declare(self) -> None:

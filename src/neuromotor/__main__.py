@@ -1,0 +1,5 @@
+"""`python -m neuromotor` is the `neuromotor` command."""
+
+from neuromotor.cli.main import main
+
+main()

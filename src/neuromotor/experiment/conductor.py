@@ -1,0 +1,132 @@
+"""Takes a simulation from its first tick to its end, in whichever process holds the body."""
+
+import math
+import time
+from collections.abc import Callable
+from contextlib import suppress
+
+import numpy as np
+
+from neuromotor.bodies.body import Body
+from neuromotor.core.errors import NeuromotorError
+from neuromotor.core.files import replace_text
+from neuromotor.core.stop import Stop, Stopped
+from neuromotor.core.trace import Trace
+from neuromotor.experiment.assembly import Experiment
+from neuromotor.experiment.falls import FallDetector
+from neuromotor.experiment.options import Options
+from neuromotor.experiment.pacing import Pacer
+from neuromotor.experiment.simulation import Simulation
+from neuromotor.messages.topics import BODY
+from neuromotor.recording.bag import Bag
+from neuromotor.recording.commands import CommandLog
+from neuromotor.recording.layout import Layout
+from neuromotor.recording.recorder import Recorder
+from neuromotor.recording.summary import BAG, EXPERIMENT, Status, Summary, new_run
+
+Progress = Callable[[float, float], None]
+"""Called with the simulated seconds done, and those planned (0 for no end)."""
+
+_MAX_BLOCK = 500
+_BLOCK_SECONDS, _VIEWED_BLOCK_SECONDS = 0.1, 1 / 60
+"""Wall-clock time between two looks at signals, falls and the window."""
+
+
+def listens(experiment: Experiment, options: Options) -> bool:
+    """Tell whether a run obeys the `cmd_vel` topic."""
+    return options.host == "ros" and experiment.command.listen
+
+
+def open_run(experiment: Experiment, options: Options) -> Summary:
+    """Make the run's folder, with the experiment file that repeats it."""
+    listening = listens(experiment, options)
+    text = experiment.to_repeat(listening, experiment.duration(listening))
+    summary = new_run(experiment.name, options.out)
+    replace_text(summary.folder / EXPERIMENT, text)
+    return summary
+
+
+class Conductor:
+    """Runs blocks of ticks, and between them records, shows and decides whether to go on."""
+
+    def __init__(self, simulation: Simulation, options: Options, summary: Summary) -> None:
+        self._simulation, self._options, self._summary = simulation, options, summary
+        experiment, engine = simulation.experiment, simulation.engine
+        self._listening = listens(experiment, options)
+        self._duration = experiment.duration(self._listening)
+        self._falls = FallDetector(experiment.settings.measure)
+        layout, tick = Layout.of(engine), experiment.settings.tick
+        files: list[Bag | CommandLog] = [CommandLog(summary.folder)] if self._listening else []
+        if options.record:
+            files.append(Bag(summary.folder / BAG, layout, experiment.robot, options.namespace))
+        self._recorder = Recorder(summary, layout, tick, files)
+        self._pacer = Pacer(tick / options.rate) if options.rate else None
+        if self._pacer:
+            engine.stages.insert(0, self._pacer)
+
+    def run(self, stop: Stop, progress: Progress | None = None) -> tuple[Status, str]:
+        """Run to the end, close the recording, and return the status with its reason."""
+        try:
+            try:
+                return self._run_with_window(stop, progress)
+            finally:
+                self._recorder.close()
+                self._wrap_up()
+        except Stopped:
+            return "interrupted", stop.reason
+        except NeuromotorError as error:
+            return "failed", str(error)
+
+    def _run_with_window(self, stop: Stop, progress: Progress | None) -> tuple[Status, str]:
+        def report_progress(trace: Trace) -> None:
+            if progress:
+                progress(trace.time[-1], self._duration)
+
+        if not self._options.view:
+            return self._loop(stop, _BLOCK_SECONDS, [report_progress])
+        from neuromotor.bodies.viewer import window
+
+        body = self._simulation.engine.graph.modules[BODY]
+        assert isinstance(body, Body)
+        with window(body.scene, lambda: stop.request("the window was closed")) as show:
+            return self._loop(stop, _VIEWED_BLOCK_SECONDS, [report_progress, lambda _: show()])
+
+    def _loop(
+        self, stop: Stop, block_seconds: float, watchers: list[Callable[[Trace], None]]
+    ) -> tuple[Status, str]:
+        simulation, engine = self._simulation, self._simulation.engine
+        end = simulation.experiment.tick_at(self._duration) + 1 if self._duration else math.inf
+        rows = np.zeros((_MAX_BLOCK, len(engine.outputs)))
+        count = 1
+        while engine.tick < end:
+            first, began, fall = engine.tick, time.perf_counter(), ""
+            try:
+                with stop.breakable():
+                    simulation.fill(rows[: int(min(count, end - first))])
+            finally:
+                if engine.tick > first:
+                    trace, fall = self._falls.cut(simulation.trace(first, rows))
+                    self._recorder.add(trace)
+            if fall:
+                return "fell", fall
+            for watcher in watchers:
+                watcher(trace)
+            fitting = count * block_seconds / (time.perf_counter() - began)
+            count = max(1, min(int(fitting), 4 * count, _MAX_BLOCK))
+        return "completed", ""
+
+    def _wrap_up(self) -> None:
+        summary = self._summary
+        if self._pacer:
+            summary.metrics["late_ticks"] = self._pacer.late_share
+        if not self._duration and summary.sim_seconds:
+            text = self._simulation.experiment.to_repeat(self._listening, summary.sim_seconds)
+            # On a full disk, the earlier file stays, and the summary has the length.
+            with suppress(OSError):
+                replace_text(summary.folder / EXPERIMENT, text)
+
+    def write_report(self) -> None:
+        if self._options.record:
+            from neuromotor.recording.report import write_report
+
+            write_report(self._summary, self._recorder.digest)

@@ -1,0 +1,68 @@
+"""Reads an experiment file, and applies what the caller changes."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from neuromotor.core import files
+from neuromotor.core.document import Document
+from neuromotor.core.errors import ConfigError, suggest
+from neuromotor.experiment.assembly import Experiment
+from neuromotor.experiment.schema import Settings
+
+
+def load(
+    name: str | Path,
+    *,
+    robot: str | Path | None = None,
+    world: str | Path | None = None,
+    sim: str | None = None,
+    cmd_vel: Sequence[float] | None = None,
+    duration: float | None = None,
+    seed: int | None = None,
+    set: Mapping[str, Any] | None = None,
+) -> Experiment:
+    """Load and check a bundled experiment or a YAML file. The keywords replace its values.
+
+    Args:
+        cmd_vel: Forward and left in m/s and counter-clockwise in rad/s. It also stops the
+            experiment from obeying the `cmd_vel` topic.
+        set: Any other values by dotted key, such as {"walknet.preset": "published"}.
+    """
+    document = Document.read(files.find("experiment", name))
+    given = {"robot": robot, "world": world, "sim": sim, "duration": duration, "seed": seed}
+    for key, value in given.items():
+        if value is not None:
+            document.override((key,), _plain(value), f"--{key}")
+    if cmd_vel is not None:
+        for key, value in {"cmd_vel": _plain(cmd_vel), "listen": False, "replay": None}.items():
+            document.override(("command", key), value, "--cmd-vel")
+    for dotted, value in (set or {}).items():
+        document.override(_full_key(dotted, document), _plain(value), f"--set {dotted}")
+    return Experiment(document)
+
+
+def _plain(value: Any) -> Any:
+    """Return a caller's value as a YAML file would hold it."""
+    if isinstance(value, np.ndarray | np.generic):
+        return value.tolist()
+    if isinstance(value, Mapping):
+        return {key: _plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    return str(value) if isinstance(value, Path) else value
+
+
+def _full_key(dotted: str, document: Document) -> tuple[str, ...]:
+    """Split a key, in which a module's name may stand for 'modules.name'."""
+    key = tuple(dotted.split("."))
+    modules = document.data.get("modules")
+    names = list(modules) if isinstance(modules, dict) else []
+    if key[0] in Settings.model_fields:
+        return key
+    if key[0] in names:
+        return ("modules", *key)
+    hint = suggest(key[0], [*names, *Settings.model_fields])
+    raise ConfigError(f"--set {dotted}: {document.path} has no key or module '{key[0]}'. {hint}")

@@ -1,0 +1,91 @@
+"""The experiment file."""
+
+from typing import Any, Literal
+
+from pydantic import ConfigDict, Field, NonNegativeFloat, NonNegativeInt, PositiveFloat
+
+from neuromotor.core.parameters import Parameters
+
+FORMAT = 1
+MAX_SECONDS = 1e8
+MAX_MODULES = 200
+
+
+class ModuleEntry(Parameters):
+    """One module. All further keys are its parameters."""
+
+    model_config = ConfigDict(extra="allow")
+
+    type: str
+    """A built-in or installed module's name, or `file.py:Class` relative to the experiment."""
+    every: int = Field(1, ge=1, le=1000)
+    """It runs on every n-th tick, and its outputs hold in between."""
+
+
+class ConnectionEntry(Parameters):
+    source: str = Field(alias="from")
+    """An output: `module.port`, or some of its fields, as in `module.port[x, y]`."""
+    target: str = Field(alias="to")
+    """An input, written the same way."""
+    delayed: bool = False
+    """Deliver last tick's value. Every cycle needs one such connection."""
+    initial: float | list[float] | None = None
+    """What a delayed connection delivers on the first tick; by default, the output's default."""
+
+
+class Event(Parameters):
+    at: float = Field(ge=0, le=MAX_SECONDS)
+    """In seconds from the start."""
+    cmd_vel: tuple[float, float, float]
+    """The new command: forward and left in m/s, counter-clockwise in rad/s."""
+
+
+class Start(Parameters):
+    feet: dict[str, tuple[float, float, float]] = {}
+    """By leg, the foot in m from its first joint. The other feet start in mid-step."""
+    jitter: NonNegativeFloat = 0.0
+    """Each foot starts up to this many metres further forward or back, by the seed."""
+
+
+class Measure(Parameters):
+    fall_tilt: PositiveFloat | None = 1.0
+    """The run ends as `fell` when the trunk tilts further than this, in rad."""
+    fall_contact: PositiveFloat | None = 1.0
+    """It also does when the trunk touches something for this many seconds on end."""
+
+
+class Settings(Parameters):
+    format: Literal[1] = 1
+    """The version of this file format."""
+    description: str = ""
+    """One line, shown by `neuromotor list`."""
+    robot: str = "hector"
+    """A bundled robot, or a profile's path."""
+    world: str = "flat"
+    """A bundled world, or an SDF file's path."""
+    sim: Literal["mujoco", "gazebo"] = "mujoco"
+    """The simulator."""
+    duration: float | None = Field(None, ge=0, le=MAX_SECONDS)
+    """Simulated seconds; 0 runs until Ctrl-C. By default 20, or 0 when obeying `cmd_vel`."""
+    seed: NonNegativeInt = 0
+    """Every random choice follows from it."""
+    tick: float = Field(0.01, ge=1e-4, le=0.1, multiple_of=1e-6)
+    """Seconds per tick."""
+    start: Start = Field(default_factory=Start)
+    """The posture at the start."""
+    body: dict[str, Any] = {}
+    """Parameters of the `body` module."""
+    safety: dict[str, Any] = {}
+    """Parameters of the `safety` module."""
+    command: dict[str, Any] = {}
+    """Parameters of the `command` module."""
+    modules: dict[str, ModuleEntry] = Field({}, max_length=MAX_MODULES)
+    """The controllers, by name."""
+    connections: list[ConnectionEntry] = []
+    """The wires. Joint commands go to `safety.joint_command`, which is wired to the body."""
+    script: list[Event] = []
+    """Timed events."""
+    measure: Measure = Field(default_factory=Measure)
+    """What counts as a fall."""
+    versions: dict[str, str] = {}
+    """What a run was made with. Another version may give other numbers."""

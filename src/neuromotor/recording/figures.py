@@ -1,0 +1,151 @@
+"""The report's figures, as SVG."""
+
+import io
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+import matplotlib
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from neuromotor.core.module import Plot
+from neuromotor.core.port import Floats
+from neuromotor.core.trace import Trace
+from neuromotor.recording import gait
+from neuromotor.recording.digest import Digest
+
+_DETAIL_SECONDS = 15.0
+_SMOOTHING_SECONDS = 1.0
+_MAX_LINES = 24
+_STYLE = {
+    "svg.fonttype": "none",
+    "text.parse_math": False,
+    "font.size": 9,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.xmargin": 0,
+    "axes.formatter.useoffset": False,
+    "lines.linewidth": 1.3,
+    "legend.frameon": False,
+}
+_TIME = "time (s)"
+
+
+@dataclass(frozen=True)
+class Drawing:
+    title: str
+    svg: str
+
+
+def _axes(height: float, x_label: str, y_label: str = "") -> Axes:
+    """Return axes with margins in inches. Automatic layout would triple the drawing time."""
+    axes = Figure((9, height)).add_axes((0.09, 0.45 / height, 0.74, 1 - 0.6 / height))
+    axes.set(xlabel=x_label, ylabel=y_label)
+    return axes
+
+
+def _drawing(title: str, axes: Axes, labels: list[str] | None = None) -> Drawing:
+    if labels:
+        columns = 1 + len(labels) // 13
+        axes.legend(axes.lines, labels, loc="upper left", bbox_to_anchor=(1, 1), ncols=columns)
+    text = io.StringIO()
+    figure = axes.figure
+    assert isinstance(figure, Figure)
+    figure.savefig(
+        text, format="svg", metadata=dict.fromkeys(("Creator", "Date", "Format", "Type"))
+    )
+    return Drawing(title, text.getvalue()[text.getvalue().index("<svg") :])
+
+
+def _path(whole: Trace) -> Drawing:
+    x, y, _ = whole["body.true_position"].T
+    axes = _axes(3.2, "x (m)", "y (m)")
+    axes.plot(x, y)
+    axes.plot(x[0], y[0], "o", x[-1], y[-1], "s")
+    axes.margins(0.05)
+    axes.update_datalim([(x[0] - 0.1, y[0] - 0.1), (x[0] + 0.1, y[0] + 0.1)])
+    axes.set_aspect("equal", adjustable="datalim")
+    axes.grid(alpha=0.3)
+    return _drawing("Path, seen from above", axes, ["trunk", "start", "end"])
+
+
+def _smoothed(time: Floats, values: Floats) -> Floats:
+    first = np.searchsorted(time, time - _SMOOTHING_SECONDS / 2)
+    last = np.searchsorted(time, time + _SMOOTHING_SECONDS / 2, side="right")
+    sums = np.concatenate([[0], values.cumsum()])
+    return np.asarray((sums[last] - sums[first]) / (last - first))
+
+
+def _speeds(whole: Trace) -> Iterator[Drawing]:
+    commanded = whole["command.cmd_vel"].T
+    achieved = (*whole["body.true_velocity"].T[:2], whole["body.angular_velocity"][:, 2])
+    for title, unit, names in (
+        ("speed", "m/s", {0: "forward", 1: "left"}),
+        ("turn rate", "rad/s", {2: "yaw"}),
+    ):
+        if title != "speed" and not commanded[2].any():
+            continue
+        axes, labels = _axes(2.4, _TIME, unit), []
+        for axis, name in names.items():
+            axes.plot(whole.time, commanded[axis], "--", color=f"C{axis}", alpha=0.7)
+            axes.plot(whole.time, _smoothed(whole.time, achieved[axis]), color=f"C{axis}")
+            labels += [f"{name}, command", f"{name}, achieved"]
+        title = f"Commanded and achieved {title} (mean over {_SMOOTHING_SECONDS:g} s)"
+        yield _drawing(title, axes, labels)
+
+
+def _bands(title: str, time: Floats, rows: Mapping[str, gait.Flags]) -> Drawing:
+    axes = _axes(0.7 + 0.24 * len(rows), _TIME)
+    for row, flags in enumerate(rows.values()):
+        stretches = [(start, end - start) for start, end in gait.intervals(time, flags)]
+        axes.broken_barh(stretches, (row - 0.35, 0.7), color="#33414e", linewidth=0)
+    axes.set_yticks(range(len(rows)), list(rows))
+    axes.set_ylim(len(rows) - 0.5, -0.5)
+    axes.set_xlim(time[0], max(time[-1], time[0] + 1e-3))
+    return _drawing(title, axes)
+
+
+def _by_side(names: list[str]) -> list[str]:
+    """Put left legs before right ones, as gait diagrams do."""
+    return sorted(names, key=lambda name: name.endswith("r"))
+
+
+def _module_plot(plots: Mapping[str, Plot], whole: Trace, recent: Trace) -> Drawing:
+    """Draw the plots of one title, by module."""
+    first = next(iter(plots.values()))
+    trace = recent if first.recent else whole
+    series = {}
+    for module, plot in plots.items():
+        port = trace.signals[f"{module}.{plot.port}"].port
+        values = trace[f"{module}.{plot.port}"].reshape(len(trace), -1).T
+        for field, column in zip(port.fields, values, strict=True):
+            shared = f"{module}.{field}" if len(plots) > 1 else field
+            series[module if port.size == 1 else shared] = column
+    names = list(series)[:_MAX_LINES]
+    title = first.title + f" (the first {len(names)} of {len(series)})" * (len(names) < len(series))
+    if first.bands:
+        return _bands(title, trace.time, {name: series[name] > 0.5 for name in _by_side(names)})
+    axes = _axes(2.4, _TIME, port.unit)
+    for name in names:
+        axes.plot(trace.time, series[name])
+    return _drawing(title, axes, names)
+
+
+def draw(digest: Digest) -> list[Drawing]:
+    """Return the path, the speeds, the footfalls and the modules' own plots."""
+    whole, recent = digest.overview(), digest.recent(_DETAIL_SECONDS)
+    legs = list(recent.signals["body.foot_load"].port.fields)
+    standing = dict(zip(legs, gait.footfalls(recent).T, strict=True))
+    by_title: dict[str, dict[str, Plot]] = {}
+    for module, plots in digest.layout.plots.items():
+        for plot in plots:
+            by_title.setdefault(plot.title, {})[module] = plot
+    with matplotlib.rc_context(_STYLE):  # type: ignore[arg-type, unused-ignore]
+        feet = {leg: standing[leg] for leg in _by_side(legs)}
+        return [
+            _path(whole),
+            *_speeds(whole),
+            _bands("Footfalls (dark while the foot carries load)", recent.time, feet),
+            *(_module_plot(plots, whole, recent) for plots in by_title.values()),
+        ]

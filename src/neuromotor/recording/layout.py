@@ -1,0 +1,50 @@
+"""What a row of outputs holds. A bag stores this, so that reading it runs none of a user's code."""
+
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass
+
+from neuromotor.core.engine import Engine
+from neuromotor.core.module import Plot
+from neuromotor.core.port import Port, spans
+from neuromotor.core.trace import Signal
+from neuromotor.messages.topics import signals_of
+
+
+@dataclass(frozen=True)
+class Layout:
+    """The signals of a graph, and each module's plots."""
+
+    signals: Mapping[str, Signal]
+    plots: Mapping[str, Sequence[Plot]]
+
+    @classmethod
+    def of(cls, engine: Engine) -> "Layout":
+        plots = {name: module.plots for name, module in engine.graph.modules.items()}
+        return cls(engine.signals, plots)
+
+    @property
+    def modules(self) -> list[str]:
+        return list(self.plots)
+
+    @property
+    def width(self) -> int:
+        return sum(signal.port.size for signal in self.signals.values())
+
+    def describe(self, module: str) -> str:
+        """Return one module's share as JSON."""
+        ports = {
+            name: {"axes": signal.port.axes, "unit": signal.port.unit}
+            for name, signal in signals_of(module, self.signals).items()
+        }
+        plots = [asdict(plot) for plot in self.plots[module]]
+        return json.dumps({"module": module, "ports": ports, "plots": plots}, default=list)
+
+    @classmethod
+    def from_descriptions(cls, descriptions: Iterable[str]) -> "Layout":
+        ports, plots = {}, {}
+        for entry in map(json.loads, descriptions):
+            plots[entry["module"]] = [Plot(**plot) for plot in entry["plots"]]
+            for name, port in entry["ports"].items():
+                ports[f"{entry['module']}.{name}"] = Port(*port["axes"], unit=port["unit"])
+        return cls({name: Signal(ports[name], span) for name, span in spans(ports).items()}, plots)

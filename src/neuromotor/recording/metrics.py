@@ -1,0 +1,63 @@
+"""The figures in a run's summary, gathered as it goes."""
+
+import math
+
+import numpy as np
+
+from neuromotor.core.trace import Trace
+from neuromotor.recording import gait
+from neuromotor.robots import geometry
+
+METRICS = {
+    "distance": ("m", "Straight line from start to end"),
+    "forward": ("m", "Travel along the heading at the start"),
+    "sideways": ("m", "Travel to the left of that heading"),
+    "turn": ("rad", "Change of heading, counter-clockwise"),
+    "commanded_distance": ("m", "Integral of the commanded speed"),
+    "mean_speed": ("m/s", "Mean velocity along the trunk"),
+    "max_tilt": ("rad", "Largest tilt of the trunk"),
+    "trunk_contact": ("s", "Time for which the trunk touched anything"),
+    "peak_torque": ("N·m", "Largest torque of any drive"),
+    "step_period": ("s", "Time per step, at the end of the run"),
+    "duty_factor": ("", "Share of a step with the foot loaded, at the end of the run"),
+    "late_ticks": ("", "Share of ticks that missed their wall-clock deadline"),
+}
+
+
+class Metrics:
+    """Sums and extremes over every tick."""
+
+    def __init__(self, dt: float) -> None:
+        self._dt = dt
+        self._start: tuple[float, float, float] | None = None
+        self._heading = self._along_trunk = 0.0
+        self.values = dict.fromkeys(list(METRICS)[: list(METRICS).index("step_period")], 0.0)
+
+    def add(self, trace: Trace) -> None:
+        values, orientation = self.values, trace["body.orientation"]
+        headings, positions = geometry.heading(orientation), trace["body.true_position"]
+        if self._start is None:
+            self._start = positions[0, 0], positions[0, 1], headings[0]
+            self._heading = headings[0]
+        x, y, facing = positions[-1, 0] - self._start[0], positions[-1, 1], self._start[2]
+        y -= self._start[1]
+        turns = np.diff(headings, prepend=self._heading)
+        self._heading = headings[-1]
+        self._along_trunk += trace["body.true_velocity"][:, 0].sum() * self._dt
+        # The command of tick 0 takes effect over the time up to tick 1.
+        commands = trace["command.cmd_vel"][trace.time > 0]
+
+        values["distance"] = math.hypot(x, y)
+        values["forward"] = x * math.cos(facing) + y * math.sin(facing)
+        values["sideways"] = y * math.cos(facing) - x * math.sin(facing)
+        values["turn"] += ((turns + np.pi) % math.tau - np.pi).sum()
+        values["commanded_distance"] += np.hypot(commands[:, 0], commands[:, 1]).sum() * self._dt
+        values["mean_speed"] = self._along_trunk / max(trace.time[-1], self._dt)
+        values["max_tilt"] = max(values["max_tilt"], geometry.tilt(orientation).max())
+        values["trunk_contact"] += np.count_nonzero(trace["body.trunk_contact"]) * self._dt
+        values["peak_torque"] = max(values["peak_torque"], np.abs(trace["body.joint_effort"]).max())
+
+    def add_gait(self, recent: Trace) -> None:
+        """Measure the steps in the last ticks of a run."""
+        if found := gait.measure_gait(recent.time, gait.footfalls(recent)):
+            self.values.update(step_period=found.period, duty_factor=found.duty_factor)

@@ -1,0 +1,29 @@
+"""Writes report.html, a page that needs no other file and runs no script."""
+
+from pathlib import Path
+
+import jinja2
+
+from neuromotor.core.errors import RunError
+from neuromotor.core.files import replace_text
+from neuromotor.recording import figures
+from neuromotor.recording.digest import Digest
+from neuromotor.recording.metrics import METRICS
+from neuromotor.recording.summary import EXPERIMENT, REPORT, Summary
+
+
+def write_report(summary: Summary, digest: Digest | None) -> Path:
+    """Write the report into the run's folder, and return its path."""
+    pages = jinja2.Environment(loader=jinja2.PackageLoader(__package__, "."), autoescape=True)
+    path = summary.folder / REPORT
+    try:
+        page = pages.get_template("report.html.jinja").render(
+            summary=summary,
+            metrics=METRICS,
+            drawings=figures.draw(digest) if digest and digest.ticks else [],
+            experiment=(summary.folder / EXPERIMENT).read_text(encoding="utf-8", errors="replace"),
+        )
+        replace_text(path, page)
+    except OSError as error:
+        raise RunError(f"cannot write the report: {error.filename}: {error.strerror}.") from None
+    return path

@@ -1,0 +1,62 @@
+"""Obeys the `cmd_vel` topic, and stops the robot when it falls silent."""
+
+import logging
+import math
+
+from geometry_msgs.msg import Twist, TwistStamped
+from rclpy.node import Node
+from rclpy.qos import QoSProfile, ReliabilityPolicy
+
+from neuromotor.control.command import Command
+from neuromotor.messages.topics import CMD_VEL
+from neuromotor.ros.raw import Inbox
+
+logger = logging.getLogger(__name__)
+
+_STAND = (0.0, 0.0, 0.0)
+_QOS = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
+"""This hears reliable and best-effort publishers alike, and keeps only the newest command."""
+
+
+class Listener:
+    """A stage that latches the newest command, before the `command` module runs."""
+
+    def __init__(self, node: Node, command: Command) -> None:
+        self._node, self._command = node, command
+        self._type = TwistStamped if command.params.stamped else Twist
+        self.inbox = Inbox(node, self._type, CMD_VEL, _QOS)
+        self._patience = math.ceil(command.params.timeout / command.dt - 1e-6)
+        self._silent_ticks = 0
+        self._warnings: set[str] = set()
+        command.latch(_STAND)
+        node.create_timer(1.0, self._check_publishers)
+
+    def __call__(self) -> None:
+        message = self.inbox.take(raw=False)
+        if message is None:
+            self._silent_ticks += 1
+            if self._silent_ticks == self._patience:
+                self._command.latch(_STAND)
+            return
+        self._silent_ticks = 0
+        twist = message.twist if self._type is TwistStamped else message
+        cmd_vel = (twist.linear.x, twist.linear.y, twist.angular.z)
+        if not all(map(math.isfinite, cmd_vel)):
+            self._warn("A cmd_vel held NaN or infinity, and was taken as a stop.")
+            cmd_vel = _STAND
+        self._command.latch(cmd_vel)
+
+    def _check_publishers(self) -> None:
+        """Say so when a publisher has the wrong type, which ROS passes over in silence."""
+        topic = self._node.resolve_topic_name(CMD_VEL)
+        for publisher in self._node.get_publishers_info_by_topic(topic):
+            if publisher.topic_type.rpartition("/")[2] != self._type.__name__:
+                self._warn(
+                    f"{publisher.node_name} sends {publisher.topic_type} on {topic}, but the robot "
+                    f"listens for {self._type.__name__}. The parameter command.stamped chooses."
+                )
+
+    def _warn(self, text: str) -> None:
+        if text not in self._warnings:
+            self._warnings.add(text)
+            logger.warning(text)
