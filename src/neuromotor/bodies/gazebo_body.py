@@ -11,12 +11,13 @@ from neuromotor.bodies.body import Body
 from neuromotor.bodies.contacts import ContactSensors
 from neuromotor.bodies.gazebo_server import Server, bindings
 from neuromotor.bodies.scene import Scene
+from neuromotor.bodies.world import World
 from neuromotor.core.errors import RunError
 from neuromotor.core.port import Floats
 from neuromotor.robots.markup import child
 
 
-def standing_sdf(scene: Scene, world: Any) -> Element:
+def standing_sdf(scene: Scene, world: World) -> Element:
     """Return the world with the robot's trunk where it stands, and springs in its joints.
 
     A drive gives τ = k·(θ − q) + c·(θ̇ − q̇) for a motor at θ. The terms in q are a spring and
@@ -128,7 +129,7 @@ class GazeboBody(Body):
         trunk, *props = (_pose(link, ecm) for link in self._moving)
         out.true_position, out.orientation = trunk[:3], (*trunk[4:], trunk[3])
         data = self.scene.data
-        self.scene.place(out.true_position, out.orientation, out.joint_position)
+        self.scene.place(trunk[:3], trunk[3:], out.joint_position)
         data.qpos[7 + len(self._joints) :] = np.ravel(props)
         if not np.isfinite(data.qpos).all():
             raise RunError("the simulation became unstable. Try a smaller body.physics_step.")

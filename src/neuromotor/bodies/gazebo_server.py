@@ -49,7 +49,7 @@ class Server:
         physics = child(world, "physics", name="lockstep", type="dart")
         child(physics, "max_step_size", step)
         child(physics, "real_time_factor", 0)
-        child(physics, "dart/collision_detector", os.environ.get("DET", "bullet"))
+
         child(world, "plugin", filename="gz-sim-physics-system", name="gz::sim::systems::Physics")
         handlers = {number: signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM)}
         with tempfile.TemporaryDirectory() as folder:

@@ -4,6 +4,7 @@ import math
 
 import mujoco
 import numpy as np
+from numpy.typing import ArrayLike
 from pydantic import Field
 
 from neuromotor.bodies import mjcf
@@ -58,11 +59,10 @@ class Scene:
         self.data.qpos, self.data.act = self.standing, self.robot.posture
         mujoco.mj_forward(self.model, self.data)
 
-    def place(self, position: Floats, orientation: Floats, angles: Floats) -> None:
-        """Pose the robot, with the orientation as x, y, z, w."""
+    def place(self, position: ArrayLike, orientation: ArrayLike, angles: ArrayLike) -> None:
+        """Pose the robot, with the orientation as w, x, y, z."""
         qpos = self.data.qpos
-        qpos[:3], qpos[3], qpos[4:7] = position, orientation[3], orientation[:3]
-        qpos[self.joint_qpos] = angles
+        qpos[:3], qpos[3:7], qpos[self.joint_qpos] = position, orientation, angles
 
     def mjcf(self) -> str:
         """Return the model as MJCF, with the standing pose as its first keyframe."""
@@ -91,7 +91,7 @@ class Scene:
                 f"the world has no ground under the start at {list(params.position)}."
             )
         clearance = max(map(mjcf.foot_radius, robot.legs.values()))
-        turn = np.array([0, 0, math.sin(params.heading / 2), math.cos(params.heading / 2)])
+        turn = (math.cos(params.heading / 2), 0, 0, math.sin(params.heading / 2))
         self.place(np.array([*params.position, height + clearance]), turn, robot.posture)
         data.act = robot.posture
 

@@ -55,7 +55,7 @@ class KernelModule(Module):
     Only the records' field names and shapes are compiled in; their values are data.
     """
 
-    kernel: ClassVar[Callable[[Record, Record, Record, Record], None]]
+    kernel: ClassVar[Callable[..., None]]
 
     @abstractmethod
     def constants(self) -> Values:

@@ -7,6 +7,7 @@ from contextlib import suppress
 
 import numpy as np
 
+from neuromotor.bodies import viewer
 from neuromotor.bodies.body import Body
 from neuromotor.core.errors import NeuromotorError
 from neuromotor.core.files import replace_text
@@ -39,6 +40,8 @@ def listens(experiment: Experiment, options: Options) -> bool:
 
 def open_run(experiment: Experiment, options: Options) -> Summary:
     """Make the run's folder, with the experiment file that repeats it."""
+    if options.view:
+        viewer.require_display()
     listening = listens(experiment, options)
     text = experiment.to_repeat(listening, experiment.duration(listening))
     summary = new_run(experiment.name, options.out)
@@ -84,11 +87,9 @@ class Conductor:
 
         if not self._options.view:
             return self._loop(stop, _BLOCK_SECONDS, [report_progress])
-        from neuromotor.bodies.viewer import window
-
         body = self._simulation.engine.graph.modules[BODY]
         assert isinstance(body, Body)
-        with window(body.scene, lambda: stop.request("the window was closed")) as show:
+        with viewer.window(body.scene, lambda: stop.request("the window was closed")) as show:
             return self._loop(stop, _VIEWED_BLOCK_SECONDS, [report_progress, lambda _: show()])
 
     def _loop(

@@ -28,10 +28,6 @@ def run(
     """
     checked = Options.of(options)
     experiment = experiment if isinstance(experiment, Experiment) else load(experiment)
-    if checked.view:
-        from neuromotor.bodies.viewer import require_display
-
-        require_display()
     if checked.host == "ros":
         return supervise(prepare(experiment, checked), progress)
     stop = Stop()

@@ -8,6 +8,7 @@ import numpy as np
 
 from neuromotor.core.errors import ConfigError
 from neuromotor.core.files import MIB, read_bytes
+from neuromotor.core.port import Floats
 from neuromotor.core.trace import Trace
 
 FILE_NAME = "cmd_vel.csv"
@@ -23,7 +24,7 @@ class CommandLog:
     def __init__(self, folder: Path) -> None:
         self._path = folder / FILE_NAME
         self._lines = [",".join(_HEADER)]
-        self._last = np.full((1, 3), np.nan)
+        self._last: Floats = np.full((1, 3), np.nan)
         self.commit()
 
     def add(self, trace: Trace) -> None:

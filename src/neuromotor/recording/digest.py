@@ -19,7 +19,7 @@ class Digest:
         self.layout = layout
         # Column 0 of every table is the time.
         self._recent: deque[Floats] = deque([np.zeros((0, 1 + layout.width))])
-        self._sums = np.zeros((_OVERVIEW_ROWS, 1 + layout.width))
+        self._sums: Floats = np.zeros((_OVERVIEW_ROWS, 1 + layout.width))
         self._ticks_per_row = 1
         self.ticks = 0
 

@@ -16,7 +16,7 @@ from neuromotor.recording import gait
 from neuromotor.recording.digest import Digest
 
 _DETAIL_SECONDS = 15.0
-_SMOOTHING_SECONDS = 1.0
+_SMOOTHING_SECONDS = 2.0
 _MAX_LINES = 24
 _STYLE = {
     "svg.fonttype": "none",
@@ -40,7 +40,7 @@ class Drawing:
 
 def _axes(height: float, x_label: str, y_label: str = "") -> Axes:
     """Return axes with margins in inches. Automatic layout would triple the drawing time."""
-    axes = Figure((9, height)).add_axes((0.09, 0.45 / height, 0.74, 1 - 0.6 / height))
+    axes = Figure((9, height)).add_axes((0.09, 0.45 / height, 0.71, 1 - 0.6 / height))
     axes.set(xlabel=x_label, ylabel=y_label)
     return axes
 

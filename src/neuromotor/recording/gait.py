@@ -18,7 +18,7 @@ _SHORTEST_SWING = 0.1
 def intervals(time: Floats, flags: Flags) -> Floats:
     """Return the start and end of each stretch in which `flags` holds, shape (stretches, 2)."""
     edges = np.flatnonzero(np.diff(flags, prepend=False, append=False))
-    return time[edges.clip(max=len(time) - 1)].reshape(-1, 2)
+    return np.take(time, edges, mode="clip").reshape(-1, 2)
 
 
 def footfalls(trace: Trace) -> Flags:

@@ -48,7 +48,8 @@ def _file_blocks(path: Path) -> Iterator[tuple[Layout, Trace]]:
             for channel, template in zip(channels, templates, strict=True):
                 slots = template.slots(messages[channel.id])
                 rows[:, template.columns] = slots.words[:, template.words]
-            yield layout, Trace(layout.signals, (slots.stamps @ (1, 1 / NANO)).round(6), rows)
+            time = np.asarray(slots.stamps @ (1, 1 / NANO), np.float64).round(6)
+            yield layout, Trace(layout.signals, time, rows)
 
 
 def read_run(folder: str | Path, names: Sequence[str] | None = None) -> Trace:

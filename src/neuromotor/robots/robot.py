@@ -61,9 +61,11 @@ class Leg:
         angles = np.array((chain.lower + chain.upper) / 2)
         miss = kinematics.reach(chain, vec(foot), angles, np.zeros((len(angles), 3)), 100)
         if miss > _REACHED:
+            wanted, got = (
+                np.round(at - self.mount, 3).tolist() for at in (foot, self.foot(angles))
+            )
             raise ConfigError(
-                f"leg {self.name} cannot reach {np.round(foot - self.mount, 3).tolist()} within "
-                f"its joint limits. It gets to {np.round(self.foot(angles) - self.mount, 3).tolist()}."
+                f"leg {self.name} cannot reach {wanted} within its joint limits. It gets to {got}."
             )
         return angles
 

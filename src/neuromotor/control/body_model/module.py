@@ -97,7 +97,8 @@ def move_body(params: Record, state: Record, inputs: Record, outputs: Record) ->
 class BodyParams(Parameters):
     trunk: Literal["rigid", "jointed"] = "rigid"
     """`rigid` pulls on all legs at once and tracks any velocity. `jointed` is the published
-    chain of three segments pulled by the head: it only goes forward, at about the command."""
+    chain of three segments pulled by the head. It only goes forward, and the command sets its
+    pull, so it reaches 65 to 85% of the commanded speed."""
     max_velocity: Envelope | None = None
     """Replaces the robot's. A command beyond it is scaled down along the same path."""
     ramp_time: PositiveFloat = 0.5
