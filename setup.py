@@ -43,7 +43,7 @@ setup(
     ],
     extras_require={
         "ros": ["ros-jazzy-rclpy[fastrtps]", *(f"ros-jazzy-{name}-msgs" for name in ROS_MESSAGES)],
-        "dev": ["build", "hypothesis", "import-linter", "mypy", "pytest", "ruff"],
+        "dev": ["hypothesis", "import-linter", "mypy", "pytest", "ruff", "setuptools>=70.1"],
     },
     entry_points={
         "console_scripts": ["neuromotor = neuromotor.cli.main:main"],

@@ -113,9 +113,10 @@
     <link name="${name}_femur">
       <xacro:mass kg="0.05" xyz="${femur / 2} 0 0" ixx="0.001" iyy="0.001" izz="0.001"/>
       <xacro:rod xyz="${femur / 2} 0 0" rpy="${along_x}" radius="0.009" length="${femur}" material="carbon"/>
+      <!-- It collides only outside its housing, so a robot that lies down rests on its trunk. -->
       <collision>
-        <origin xyz="${femur / 2} 0 0" rpy="${along_x}"/>
-        <geometry><cylinder radius="0.006" length="${femur}"/></geometry>
+        <origin xyz="${femur / 2 + 0.013} 0 0" rpy="${along_x}"/>
+        <geometry><cylinder radius="0.006" length="${femur - 0.026}"/></geometry>
       </collision>
     </link>
     <xacro:drive name="${name}_beta" parent="${name}_coxa" child="${name}_femur"

@@ -14,6 +14,7 @@ from neuromotor.core.port import Floats
 _TOUCHING = 5e-4
 """Metres."""
 _TRUNK = 1
+_REGULARISER = 1e-12 * np.eye(3)
 
 
 class ContactSensors:
@@ -28,7 +29,6 @@ class ContactSensors:
         self._radii = np.array([foot_radius(leg) for leg in legs])
         self._leg_of_body = np.full(model.nbody, -1)
         self._leg_of_body[model.site_bodyid[self._sites]] = range(len(legs))
-        self._jacobians = np.zeros((len(legs), 3, model.nv))
         self._gravity = np.zeros(model.nv)
 
     def read(self, torques: Floats) -> tuple[Floats, bool]:
@@ -41,19 +41,22 @@ class ContactSensors:
         mujoco.mj_comPos(model, data)
         mujoco.mj_collision(model, data)
         mujoco.mj_rne(model, data, 0, self._gravity)
-        for jacobian, site in zip(self._jacobians, self._sites, strict=True):
-            mujoco.mj_jacSite(model, data, jacobian, None, site)
-        jacobians = self._jacobians[:, :, dof]
-        gram = jacobians @ jacobians.transpose(0, 2, 1) + 1e-12 * np.eye(3)
-        forces = np.linalg.solve(gram, jacobians @ (self._gravity[dof] - torques)[:, None])[..., 0]
-
-        loads = np.zeros(len(self._sites))
         contact, feet = data.contact, data.site_xpos[self._sites]
         bodies, points, normals = model.geom_bodyid[contact.geom], contact.pos, contact.frame[:, :3]
+        legs = self._leg_of_body[bodies]
+        rows, ends = np.nonzero(legs >= 0)
+        legs = legs[rows, ends]
+        at_foot = ((points[rows] - feet[legs]) ** 2).sum(axis=1) < self._radii[legs] ** 2
+        rows, ends, legs = rows[at_foot], ends[at_foot], legs[at_foot]
+
+        # The force acts on the foot's surface, where friction has a lever about its centre.
+        jacobians = np.zeros((len(rows), 3, model.nv))
+        for jacobian, point, body in zip(jacobians, points[rows], bodies[rows, ends], strict=True):
+            mujoco.mj_jac(model, data, jacobian, None, point, body)
+        jacobians = jacobians[:, :, dof]
+        gram = jacobians @ jacobians.transpose(0, 2, 1) + _REGULARISER
+        forces = np.linalg.solve(gram, jacobians @ (self._gravity[dof] - torques)[:, None])[..., 0]
+        loads = np.zeros(len(self._sites))
         # A contact's normal points from its first geom to its second.
-        for row, end in zip(*np.nonzero(self._leg_of_body[bodies] >= 0), strict=True):
-            leg = self._leg_of_body[bodies[row, end]]
-            gap = points[row] - feet[leg]
-            if gap @ gap < self._radii[leg] ** 2:
-                loads[leg] = max(loads[leg], (2 * end - 1) * (normals[row] @ forces[leg]))
+        np.maximum.at(loads, legs, (2 * ends - 1) * (normals[rows] * forces).sum(axis=1))
         return loads, bool((bodies == _TRUNK).any())

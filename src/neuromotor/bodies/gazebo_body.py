@@ -14,29 +14,19 @@ from neuromotor.bodies.scene import Scene
 from neuromotor.bodies.world import World
 from neuromotor.core.errors import RunError
 from neuromotor.core.port import Floats
-from neuromotor.robots.markup import child
 
 
 def standing_sdf(scene: Scene, world: World) -> Element:
-    """Return the world with the robot's trunk where it stands, and springs in its joints.
-
-    A drive gives τ = k·(θ − q) + c·(θ̇ − q̇) for a motor at θ. The terms in q are a spring and
-    a damper that the physics engine integrates implicitly, which is stable however light the
-    link, and leaves k·θ + c·θ̇ to apply without reading the joint on every step.
-    """
-    root, drives = sdf.sdf_root(), scene.robot.profile.drives
+    """Return the world with the robot's trunk where it stands, and its joints free."""
+    root = sdf.sdf_root()
     model = sdf.add_robot(sdf.add_world(root, world, visuals=False), scene.robot, visuals=False)
     scene.stand()
     pose = np.eye(4)
     pose[:3, :3], pose[:3, 3] = scene.data.xmat[1].reshape(3, 3), scene.standing[:3]
     sdf.add_pose(model, pose)
-    for axis in model.iterfind("joint/axis"):
-        dynamics = child(axis, "dynamics")
-        child(dynamics, "spring_stiffness", drives.stiffness)
-        child(dynamics, "damping", drives.damping)
-        # These limit the motor, which the body models itself, and not the joint.
-        for limit in axis.iterfind("limit"):
-            limit[:] = [part for part in limit if part.tag in ("lower", "upper")]
+    # Speed and torque limit the drive, which the body models itself, and not the joint.
+    for limit in model.iterfind("joint/axis/limit"):
+        limit[:] = [part for part in limit if part.tag in ("lower", "upper")]
     return root
 
 
@@ -52,7 +42,11 @@ def _pose(link: Any, ecm: Any) -> tuple[float, ...]:
 
 
 class GazeboBody(Body):
-    """The robot in Gazebo. Foot load is derived from the drives' torques."""
+    """The robot in Gazebo. Foot load is derived from the drives' torques.
+
+    A drive applies τ = k·(θ − q) + c·(θ̇ − q̇), for a motor at θ, before each physics step. SDF's
+    own joint springs would save that work, but DART makes them about 9% too soft under load.
+    """
 
     _server: Server | None = None
 
@@ -69,10 +63,11 @@ class GazeboBody(Body):
         self.close()
         root = standing_sdf(self.scene, self.world)
         self._motor = self.robot.posture.copy()
-        self._motor_speed = np.zeros_like(self._motor)
-        self._max_effort = self.robot.limits("effort")
-        self._times = self.params.physics_step * np.arange(1, self.substeps + 1)[:, None]
-        self._forces = iter([(self.robot.profile.drives.stiffness * self._motor)[:, None].tolist()])
+        self._max_efforts = self.robot.limits("effort").tolist()
+        self._times = self.params.physics_step * np.arange(self.substeps)[:, None]
+        self._angles = self.scene.standing[self.scene.joint_qpos].tolist()
+        self._torques = [0.0] * len(self._angles)
+        self._pulls = iter([(self.robot.profile.drives.stiffness * self._motor).tolist()])
         self._velocity: Floats | None = None
         self._ecm: Any = None
         self._server = Server(root, self.params.physics_step, self._drive)
@@ -83,13 +78,11 @@ class GazeboBody(Body):
         model = gz.Model(world.model_by_name(ecm, robot.name))
         names = [sdf.joint_name(robot, name) for name in robot.joint_names]
         self._joints = [gz.Joint(model.joint_by_name(ecm, name)) for name in names]
-        for joint, angle in zip(
-            self._joints, self.scene.standing[self.scene.joint_qpos], strict=True
-        ):
+        for joint, angle in zip(self._joints, self._angles, strict=True):
             joint.enable_position_check(ecm, True)
-            joint.enable_velocity_check(ecm, True)
             joint.reset_position(ecm, [angle])
         self._setters = [joint.set_force for joint in self._joints]
+        self._getters = [joint.position for joint in self._joints]
         self._trunk = gz.Link(model.link_by_name(ecm, robot.description.root))
         self._trunk.enable_velocity_checks(ecm, True)
         free = [number for number, prop in enumerate(self.world.props) if not prop.static]
@@ -98,33 +91,36 @@ class GazeboBody(Body):
         self._ecm = ecm
 
     def _drive(self, ecm: Any) -> None:
+        before = self._angles
         if self._ecm is None:
             self._find_entities(ecm)
-        for set_force, force in zip(self._setters, next(self._forces), strict=True):
-            set_force(ecm, force)
+        else:
+            self._angles = [position(ecm)[0] for position in self._getters]
+        # DART's new position is the old one plus the new velocity's step, so q̇ needs no call.
+        drives = self.robot.profile.drives
+        k, c = drives.stiffness, drives.damping / self.params.physics_step
+        joints = zip(next(self._pulls), self._angles, before, self._max_efforts, strict=True)
+        for index, (pull, angle, old_angle, limit) in enumerate(joints):
+            torque = pull - k * angle - c * (angle - old_angle)
+            torque = limit if torque > limit else -limit if torque < -limit else torque
+            self._torques[index] = torque
+            self._setters[index](ecm, [torque])
 
     def _advance(self) -> None:
         assert self._server is not None
-        drives, sensed = self.robot.profile.drives, self.outputs
-        self._motor_speed = (self.input_array - self._motor) / self.dt
-        motor = self._motor + self._motor_speed * self._times
-        force = drives.stiffness * motor + drives.damping * self._motor_speed
-        # The torque limit needs the joint's path through the tick, which is extrapolated.
-        joint = sensed.joint_position + sensed.joint_velocity * self._times
-        passive = drives.stiffness * joint + drives.damping * sensed.joint_velocity
-        force = force.clip(passive - self._max_effort, passive + self._max_effort)
-        self._forces = iter(force[:, :, None].tolist())
+        drives, speed = self.robot.profile.drives, (self.input_array - self._motor) / self.dt
+        motor = self._motor + speed * self._times
+        self._pulls = iter((drives.stiffness * motor + drives.damping * speed).tolist())
         self._server.run(self.substeps)
         self._motor[:] = self.input_array
 
     def _sense(self) -> None:
-        ecm, out, drives = self._ecm, self.outputs, self.robot.profile.drives
-        out.motor_position = self._motor
-        out.joint_position = [joint.position(ecm)[0] for joint in self._joints]
-        out.joint_velocity = [joint.velocity(ecm)[0] for joint in self._joints]
-        torque = drives.stiffness * (self._motor - out.joint_position)
-        torque += drives.damping * (self._motor_speed - out.joint_velocity)
-        out.joint_effort = torque.clip(-self._max_effort, self._max_effort)
+        ecm, out = self._ecm, self.outputs
+        out.motor_position, out.joint_effort = self._motor, self._torques
+        out.joint_position = [position(ecm)[0] for position in self._getters]
+        out.joint_velocity = (
+            out.joint_position - np.array(self._angles)
+        ) / self.params.physics_step
 
         trunk, *props = (_pose(link, ecm) for link in self._moving)
         out.true_position, out.orientation = trunk[:3], (*trunk[4:], trunk[3])
@@ -133,7 +129,7 @@ class GazeboBody(Body):
         data.qpos[7 + len(self._joints) :] = np.ravel(props)
         if not np.isfinite(data.qpos).all():
             raise RunError("the simulation became unstable. Try a smaller body.physics_step.")
-        out.foot_load, out.trunk_contact = self._contacts.read(out.joint_effort)
+        out.foot_load, out.trunk_contact = self._contacts.read(np.array(self._torques))
 
         rotation = data.xmat[1].reshape(3, 3)
         velocity = np.array(_triple(self._trunk.world_linear_velocity(ecm)))

@@ -36,21 +36,28 @@ def bindings() -> Any:
     )
 
 
+def add_physics(root: Element, step: float) -> None:
+    """Make an SDF document's world run as fast as it can, with no system but physics."""
+    world = root.findall("world")[0]
+    # Gazebo refuses to run two worlds of one name.
+    world.set("name", f"world_{uuid.uuid4().hex}")
+    physics = child(world, "physics", name="lockstep", type="dart")
+    child(physics, "max_step_size", step)
+    child(physics, "real_time_factor", 0)
+
+    child(world, "plugin", filename="gz-sim-physics-system", name="gz::sim::systems::Physics")
+
+
 class Server:
     """A paused server that has taken its first physics step.
 
     Args:
-        root: An SDF document, whose world gains the physics system and nothing else.
+        root: An SDF document, which gains the physics system.
         before_step: Called with the entity-component manager before each physics step.
     """
 
     def __init__(self, root: Element, step: float, before_step: Callable[[Any], None]) -> None:
-        world = root.findall("world")[0]
-        physics = child(world, "physics", name="lockstep", type="dart")
-        child(physics, "max_step_size", step)
-        child(physics, "real_time_factor", 0)
-
-        child(world, "plugin", filename="gz-sim-physics-system", name="gz::sim::systems::Physics")
+        add_physics(root, step)
         handlers = {number: signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM)}
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder) / "world.sdf"

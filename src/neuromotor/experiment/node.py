@@ -7,6 +7,7 @@ that a run ends tidily even while it is starting.
 import json
 import logging
 import os
+import signal
 import sys
 import threading
 import time
@@ -45,7 +46,7 @@ class NodeProcess:
 
     def main(self) -> int:
         # Signals stay harmless to the very end, when a launcher may still be sending them.
-        self._stop.take_signals()
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, self._stop.take_signals())
         with ExitStack() as resources:
             self._roster.join(self._name)
             threading.Thread(target=self._watch, daemon=True).start()

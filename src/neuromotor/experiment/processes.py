@@ -15,7 +15,7 @@ from neuromotor.bodies.body import Body
 from neuromotor.core.engine import Engine
 from neuromotor.core.errors import ConfigError
 from neuromotor.core.stop import Stop
-from neuromotor.experiment import node
+from neuromotor.experiment import node, shield
 from neuromotor.experiment.assembly import Experiment
 from neuromotor.experiment.conductor import Progress, listens, open_run
 from neuromotor.experiment.options import Options
@@ -77,7 +77,16 @@ def prepare(experiment: Experiment, options: Options, launcher: int | None = Non
         "Starting %d nodes in ROS domain %s. Discovery is %s: %s can see and drive the robot.",
         *(len(engine.order), domain.domain_id(), options.discovery, reach[options.discovery]),
     )
-    start = [sys.executable, "-P", "-m", node.__name__, str(summary.folder)]
+    start = [
+        sys.executable,
+        "-I",
+        "-S",
+        shield.__file__,
+        "-P",
+        "-m",
+        node.__name__,
+        str(summary.folder),
+    ]
     duration = experiment.duration(listens(experiment, options))
     return Prepared(summary, {name: [*start, name] for name in groups}, duration)
 

@@ -17,7 +17,7 @@ def require_ros() -> None:
     if missing := [name for name in _PACKAGES if importlib.util.find_spec(name) is None]:
         raise ConfigError(
             f"the ROS host needs {', '.join(missing)}. Source your ROS 2 installation, "
-            "or run: pip install 'neuromotor[ros]'"
+            "or install neuromotor with its ros extra: pip install '.[ros]'"
         )
     if sys.platform != "linux":
         raise ConfigError("the ROS host runs on Linux only.")

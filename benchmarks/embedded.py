@@ -1,0 +1,71 @@
+"""The embedded host on MuJoCo."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import mujoco
+import numpy as np
+from measuring import Figure, medians, timed
+
+from neuromotor import Simulation, export, load, run
+
+SECONDS = 120
+
+
+def tick() -> Iterator[Figure]:
+    """Time the controllers alone, on the sensor readings of a real walk."""
+    with Simulation("hector_walk") as simulation:
+        walked = simulation.advance(60)
+
+    def replay(fuse: bool) -> float:
+        engine = Simulation("hector_walk", fuse=fuse).engine
+        stages = engine.plan([name for name in engine.order if name != "body"], end_tick=True)
+        sensors = engine.graph.modules["body"].output_array
+
+        def work() -> None:
+            for row in walked.rows[:, : len(sensors)]:
+                sensors[:] = row
+                for stage in stages:
+                    stage()
+
+        seconds = timed(work)
+        assert (engine.outputs == walked.rows[-1]).all()
+        return 1e6 * seconds / len(walked)
+
+    fused, stepped = medians(lambda: replay(True), lambda: replay(False))
+    detail = f"stepped one by one: {stepped:.1f} µs"
+    yield Figure("legs, body model and safety", fused, "µs/tick", at_most=50, detail=detail)
+
+
+def walk() -> Iterator[Figure]:
+    model = mujoco.MjModel.from_xml_string(export("hector", "mjcf"))
+    data = mujoco.MjData(model)
+
+    def bare() -> float:
+        mujoco.mj_resetDataKeyframe(model, data, 0)
+        return timed(lambda: mujoco.mj_step(model, data, round(SECONDS / model.opt.timestep)))
+
+    def walking(record: bool) -> float:
+        return run(load("hector_walk", duration=SECONDS), record=record).wall_seconds
+
+    standing, quiet, recorded = medians(bare, lambda: walking(False), lambda: walking(True))
+    detail = f"{SECONDS / quiet:.0f} against {SECONDS / standing:.0f} × real time"
+    yield Figure("walk, not recorded", standing / quiet, "× bare mj_step", 0.6, detail=detail)
+    detail = f"{SECONDS / recorded:.0f} × real time"
+    yield Figure("walk, recorded", quiet / recorded, "× not recorded", 0.5, detail=detail)
+
+
+def memory() -> Iterator[Figure]:
+    samples = []
+
+    def sample(done: float, total: float) -> None:
+        samples.append((done, int(Path("/proc/self/statm").read_text().split()[1]) * 4096 / 1e6))
+
+    summary = run(load("hector_walk", duration=3600), progress=sample)
+    times, resident = np.array(samples).T
+    early, late = resident[times < 600].max(), resident.max()
+    bag = sum(path.stat().st_size for path in summary.folder.glob("bag/*")) / 1e6
+    detail = (
+        f"{late:.0f} MB resident; bag {bag:.0f} MB; {3600 / summary.wall_seconds:.0f} × real time"
+    )
+    yield Figure("memory growth, minute 10 to 60", late - early, "MB", at_most=10, detail=detail)

@@ -1,0 +1,36 @@
+"""Runs the benchmarks, or those named, and prints each figure beside its baseline and target."""
+
+import contextlib
+import os
+import sys
+import tempfile
+
+import embedded
+import gazebo
+import ros_host
+import start_up
+from measuring import Figure
+
+BENCHMARKS = {
+    "tick": embedded.tick,
+    "walk": embedded.walk,
+    "memory": embedded.memory,
+    "gazebo": gazebo.walk,
+    "ros": ros_host.lockstep,
+    "start": start_up.first_tick,
+}
+
+
+def main(names: list[str]) -> int:
+    os.environ["ROS_DOMAIN_ID"] = str(20 + os.getpid() % 80)
+    figures: list[Figure] = []
+    for name in names or BENCHMARKS:
+        with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+            for figure in BENCHMARKS[name]():
+                print(figure, flush=True)
+                figures.append(figure)
+    return int(not all(figure.met for figure in figures))
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))

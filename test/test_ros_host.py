@@ -1,0 +1,193 @@
+"""The ROS host, on the real rclpy and Fast DDS."""
+
+import os
+import signal
+import subprocess
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from neuromotor import Summary, load, read_run, run
+
+from support import COMPASS, MODULES, NEUROMOTOR, cli, simulate, wait_for
+
+pytestmark = pytest.mark.ros
+
+LEG_NODES = {f"leg_{leg}" for leg in ("fl", "fr", "ml", "mr", "hl", "hr")}
+SMALL = f"""
+modules:
+  noise: {{type: '{MODULES}:Noise', every: 40}}
+  echo: {{type: '{MODULES}:Echo'}}
+connections: [{{from: noise.value, to: echo.value, delayed: true, initial: 7}}]
+"""
+
+
+def pids():
+    return {p.stem: int(p.read_text().split()[0]) for p in Path("out/nodes").glob("*.pid")}
+
+
+def alive(pid):
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] != "Z"
+    except OSError:
+        return False
+
+
+@contextmanager
+def running(experiment, *options, ready=lambda: Summary.read("out").sim_seconds > 0):
+    """Start the command in a process group of its own, as a shell would."""
+    arguments = ["run", experiment, "--host", "ros", "--rate", "1", "--duration", "0", *options]
+    with (
+        Path("log").open("w") as log,
+        subprocess.Popen(
+            [*NEUROMOTOR, *arguments, "--out", "out"], stdout=log, stderr=log, process_group=0
+        ) as process,
+    ):
+        try:
+            wait_for(lambda: process.poll() is not None or (pids() and ready()))
+            assert process.poll() is None, Path("log").read_text()
+            yield process
+        finally:
+            process.send_signal(signal.SIGINT)
+    assert "Traceback" not in Path("log").read_text()
+
+
+@pytest.fixture
+def small():
+    Path("small.yaml").write_text(SMALL)
+    return "small.yaml"
+
+
+@pytest.fixture
+def outsider():
+    import rclpy
+
+    rclpy.init(signal_handler_options=rclpy.SignalHandlerOptions.NO)
+    node = rclpy.create_node("outsider")
+    yield node
+    node.destroy_node()
+    rclpy.shutdown()
+
+
+def spin_until(node, condition):
+    import rclpy
+
+    return wait_for(
+        lambda: [rclpy.spin_once(node, timeout_sec=0) for _ in range(9)] and condition()
+    )
+
+
+@pytest.mark.parametrize("processes", ["separate", "single"])
+def test_walknet_with_a_users_module_gives_the_same_numbers_as_embedded(processes):
+    changes = {"duration": 4, "seed": 3, "set": {"start.jitter": 0.01}}
+    summary = run(load(COMPASS, **changes), host="ros", processes=processes, out="out")
+    assert summary.status == "completed", summary.reason
+    np.testing.assert_array_equal(read_run("out").rows, simulate(COMPASS, 4.01, **changes).rows)
+    apart = {"body_model", "compass", *LEG_NODES} if processes == "separate" else set()
+    assert set(pids()) == {"body", *apart}
+    assert len(set(pids().values())) == len(pids())
+    assert not any(map(alive, pids().values()))
+
+
+def test_slow_delayed_and_portless_modules_give_the_same_numbers_too(small, sim):
+    changes = {"sim": sim, "duration": 1, "set": {"modules.idle": {"type": f"{MODULES}:Idle"}}}
+    assert run(load(small, **changes), host="ros", out="out").reason == ""
+    np.testing.assert_array_equal(read_run("out").rows, simulate(small, 1.01, **changes).rows)
+
+
+def test_an_outside_program_drives_the_robot_and_silence_stops_it(outsider):
+    from geometry_msgs.msg import Twist, Vector3
+    from nav_msgs.msg import Odometry
+    from rcl_interfaces.srv import GetParameters
+    from sensor_msgs.msg import JointState
+
+    seen = {}
+    for kind, topic in ((Odometry, "ground_truth/odom"), (JointState, "leg_ml/outputs")):
+        outsider.create_subscription(kind, f"/a/{topic}", lambda m: seen.update({type(m): m}), 1)
+    publisher = outsider.create_publisher(Twist, "/a/cmd_vel", 1)
+    client = outsider.create_client(GetParameters, "/a/leg_fl/get_parameters")
+
+    def drive():
+        publisher.publish(Twist(linear=Vector3(x=0.1)))
+        return seen[Odometry].pose.pose.position.x > 0.2
+
+    with running("hector_walk", "--namespace", "a"):
+        spin_until(outsider, lambda: len(seen) == 2 and client.service_is_ready())
+        assert abs(seen[Odometry].pose.pose.position.x) < 0.02
+        assert "stance.ml" in seen[JointState].name
+        nodes = {"body", "safety", "body_model", *LEG_NODES}
+        spin_until(outsider, lambda: nodes <= set(outsider.get_node_names()))
+        answer = client.call_async(GetParameters.Request(names=["contact_load"]))
+        spin_until(outsider, answer.done)
+        assert answer.result().values[0].double_value == 0.05
+        refused = cli("run", "hector_walk", "--host", "ros", "--namespace", "a")
+        assert "already running in the namespace /a" in refused.stderr
+        spin_until(outsider, drive)
+        silent_from = seen[Odometry].header.stamp.sec
+        spin_until(outsider, lambda: seen[Odometry].header.stamp.sec > silent_from + 4)
+
+    trace = read_run("out")
+    end = trace.part(slice(-50, None))
+    assert not end["command.cmd_vel"].any()
+    assert np.ptp(end["body.true_position"], axis=0).max() < 0.003
+    assert end["body.foot_load"].min() > 0
+    np.testing.assert_array_equal(read_run(run("out/experiment.yaml").folder).rows, trace.rows)
+
+
+def test_one_stamped_command_lasts_for_the_timeout_and_a_wrong_type_is_pointed_out(outsider):
+    from geometry_msgs.msg import Twist, TwistStamped, Vector3
+
+    options = ["--processes", "single", "--set", "command.stamped=true"]
+    publisher = outsider.create_publisher(TwistStamped, "cmd_vel", 1)
+    with running("hector_walk", *options, "--set", "command.timeout=0.3"):
+        wait_for(publisher.get_subscription_count)
+        time.sleep(0.2)
+        publisher.publish(TwistStamped(twist=Twist(linear=Vector3(x=0.1))))
+        wait_for(lambda: len(Path("out/cmd_vel.csv").read_text().splitlines()) == 4)
+        outsider.destroy_publisher(publisher)
+        outsider.create_publisher(Twist, "cmd_vel", 1)
+        wait_for(lambda: "listens for TwistStamped" in Path("log").read_text())
+    assert np.count_nonzero(read_run("out")["command.cmd_vel"]) == 30
+
+
+@pytest.mark.parametrize(
+    ("victim", "number", "status", "reason"),
+    [
+        ("group", signal.SIGINT, "interrupted", "SIGINT"),
+        ("launcher", signal.SIGTERM, "interrupted", "SIGTERM"),
+        ("launcher", signal.SIGKILL, "interrupted", "the launcher ended"),
+        ("echo", signal.SIGKILL, "failed", "node echo died"),
+        ("echo", signal.SIGTERM, "failed", "node echo died (SIGTERM)"),
+        ("body", signal.SIGKILL, "failed", "node body died"),
+    ],
+)
+def test_however_it_ends_no_process_stays_and_the_summary_says_why(
+    small, victim, number, status, reason
+):
+    with running(small) as process:
+        os.kill({"group": -process.pid, "launcher": process.pid, **pids()}[victim], number)
+        wait_for(lambda: process.poll() is not None and not any(map(alive, pids().values())), 15)
+    summary = Summary.read("out")
+    assert summary.status == status
+    assert summary.reason.startswith(reason)
+    assert read_run("out").time[-1] >= summary.sim_seconds > 0
+    if victim != "launcher":
+        assert reason in Path("log").read_text()
+
+
+def test_ctrl_c_during_the_start_is_as_tidy(small):
+    with running(small, ready=lambda: True) as process:
+        os.killpg(process.pid, signal.SIGINT)
+        process.wait(15)
+    assert Summary.read("out").status == "interrupted"
+    assert not any(map(alive, pids().values()))
+
+
+def test_a_module_that_raises_is_named_with_its_error(small):
+    summary = run(load(small, set={"modules.mine": {"type": f"{MODULES}:Faulty"}}), host="ros")
+    assert (summary.status, summary.sim_seconds) == ("failed", 0.29)
+    assert "node mine" in summary.reason
+    assert "out of ideas" in summary.reason

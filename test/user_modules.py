@@ -1,0 +1,62 @@
+"""Modules as a user might write them, named by file in the tests' experiments."""
+
+import time
+
+import numpy as np
+
+from neuromotor import Module, Parameters, Plot, Port
+
+
+class Faulty(Module):
+    class Params(Parameters):
+        at_step: int = 30
+        how: str = "raise"
+
+    output_ports = {"steps": Port()}
+
+    def reset(self, seed):
+        self.steps = 0
+
+    def step(self):
+        if self.steps == self.params.at_step:
+            if self.params.how == "raise":
+                raise ValueError("out of ideas")
+            time.sleep(1000)
+        self.outputs.steps = self.steps = self.steps + 1
+
+
+class Noise(Module):
+    output_ports = {"value": Port(3, unit="m")}
+    plots = (Plot("<script>alert(1)</script> $x^{$", "value"),)
+
+    def reset(self, seed):
+        self.generator = np.random.default_rng(seed)
+
+    def step(self):
+        self.outputs.value = self.generator.normal(size=3)
+
+
+class Echo(Module):
+    input_ports = {"value": Port(3, unit="m")}
+    output_ports = {"value": Port(3, unit="m")}
+
+    def step(self):
+        self.outputs.value = self.inputs.value + 1
+
+
+class Idle(Module):
+    def step(self):
+        pass
+
+
+class Pose(Module):
+    """Adds one offset to each leg's three joints."""
+
+    class Params(Parameters):
+        offset: tuple[float, float, float]
+
+    def declare(self):
+        self.output_ports = {"angles": self.robot.angle_port("")}
+
+    def step(self):
+        self.outputs.angles = self.robot.posture + np.tile(self.params.offset, 6)
