@@ -92,15 +92,14 @@ class McapFile:
         self._definitions = _serialised(*schemas), _serialised(*channels)
         self._chunk_indexes = bytearray()
         self._compressor = zstandard.ZstdCompressor(level=1, write_checksum=True)
-        self._pending = bytearray()
+        self._pending: list[bytes] = []
         self._file = path.open("xb", buffering=0)
         header = _serialised(records.Header(profile="ros2", library="neuromotor"))
         self._append(MCAP0_MAGIC, header, *self._definitions)
 
     def _append(self, *parts: bytes) -> None:
-        for part in parts:
-            self._pending += part
-            self.size += len(part)
+        self._pending += parts
+        self.size += sum(map(len, parts))
 
     def add(self, block: Block, times: Times) -> None:
         """Add the first rows of a block as one chunk, at these times in ns."""
@@ -159,8 +158,9 @@ class McapFile:
 
     def commit(self) -> None:
         """Write what was added over the old ending, followed by a new one."""
-        content = self._pending + self._ending()
-        start, old_size = self.size - len(self._pending), self._file.seek(0, 2)
+        pending, self._pending = self._pending, []
+        start, old_size = self.size - sum(map(len, pending)), self._file.seek(0, 2)
+        content = memoryview(b"".join([*pending, self._ending()]))
         try:
             # Growing the file first means that a full disk leaves the old ending unharmed.
             self._write(old_size, content[old_size - start :])
@@ -168,12 +168,11 @@ class McapFile:
             self._file.truncate(old_size)
             raise
         self._write(start, content[: old_size - start])
-        self._pending.clear()
 
-    def _write(self, at: int, data: bytearray) -> None:
+    def _write(self, at: int, data: memoryview) -> None:
         self._file.seek(at)
         while data:
-            del data[: self._file.write(data)]
+            data = data[self._file.write(data) :]
 
     def close(self) -> None:
         self._file.close()
