@@ -3,13 +3,10 @@
 from pathlib import Path
 
 from launch import LaunchDescription
-from launch.actions import DeclareLaunchArgument, IncludeLaunchDescription
+from launch.actions import IncludeLaunchDescription
 
 
 def generate_launch_description() -> LaunchDescription:
-    return LaunchDescription(
-        [
-            DeclareLaunchArgument("experiment", default_value="hector_walk"),
-            IncludeLaunchDescription(str(Path(__file__).with_name("experiment.launch.py"))),
-        ]
-    )
+    general = str(Path(__file__).with_name("experiment.launch.py"))
+    arguments = [("experiment", "hector_walk")]
+    return LaunchDescription([IncludeLaunchDescription(general, launch_arguments=arguments)])
