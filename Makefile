@@ -22,14 +22,14 @@ bench: env
 docs: env
 	$(DEV)/python docs/reference.py
 
-.venv/.ready: setup.py
+.venv/.ready: setup.py requirements.txt
 	$(PYTHON) -m venv .venv
 	.venv/bin/pip install --quiet --editable .
 	touch $@
 
 # Gazebo comes from conda-forge. The venv lies on top of it, so that the ROS wheels' libraries
 # stay out of the conda prefix.
-.venv-dev/.ready: setup.py constraints.txt
+.venv-dev/.ready: setup.py requirements.txt constraints.txt
 	if command -v micromamba >/dev/null; then \
 		{ test -x .gazebo/bin/gz || \
 			micromamba create -q -y -p "$(CURDIR)/.gazebo" -c conda-forge $(GAZEBO); } && \

@@ -26,26 +26,12 @@ setup(
             for folder in SHARED_FOLDERS
         ),
     ],
-    install_requires=[
-        "jinja2>=3.1",
-        "matplotlib>=3.6",
-        "mcap>=1.2",
-        "mujoco>=3.3",
-        "numba>=0.61",
-        "numpy>=1.26",
-        "pydantic>=2.7",
-        "rich>=13",
-        "rosbags>=0.10.11",
-        "ruamel.yaml>=0.18",
-        "typer>=0.15",
-        "xacro>=2.0",
-        "zstandard>=0.22",
-    ],
+    install_requires=Path("requirements.txt").read_text(encoding="utf-8").split(),
     extras_require={
         "ros": ["ros-jazzy-rclpy[fastrtps]", *(f"ros-jazzy-{name}-msgs" for name in ROS_MESSAGES)],
         "dev": ["hypothesis", "import-linter", "mypy", "pytest", "ruff", "setuptools>=70.1"],
     },
     entry_points={
-        "console_scripts": ["neuromotor = neuromotor.cli.main:main"],
+        "console_scripts": ["neuromotor = neuromotor.__main__:main"],
     },
 )

@@ -1,5 +1,16 @@
-"""`python -m neuromotor` is the `neuromotor` command."""
+"""The `neuromotor` command, which is also `python -m neuromotor`."""
 
-from neuromotor.cli.main import main
+import signal
 
-main()
+
+def main() -> None:
+    # Until a run takes over, Ctrl-C ends the process at once. As an exception, it would be
+    # swallowed inside the compiler, or leave a traceback.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    from neuromotor.cli.main import main as run_command
+
+    run_command()
+
+
+if __name__ == "__main__":
+    main()

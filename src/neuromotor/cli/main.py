@@ -2,7 +2,6 @@
 
 import json
 import os
-import signal
 import sys
 from pathlib import Path
 from typing import Annotated, Any
@@ -154,9 +153,6 @@ def reproduce(
 
 
 def main() -> None:
-    # Until a run takes over, Ctrl-C ends the process at once. As an exception, it would be
-    # swallowed inside the compiler, or leave a traceback.
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
     terminal.show_log()
     try:
         app(prog_name="neuromotor")

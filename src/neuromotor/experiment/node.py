@@ -114,6 +114,7 @@ class NodeProcess:
             if status == "failed":
                 logger.error(reason)
             return 1
+        own_fault = status == "failed"
         if self._leads:
             if status == "interrupted":
                 status, reason = self._why_interrupted(reason)
@@ -123,7 +124,7 @@ class NodeProcess:
         elif self._roster.departed(_LEADER) == {_LEADER: KILLED}:
             Summary.read(self._folder).end("failed", f"node {_LEADER} died")
         self._roster.leave(reason or _FOLLOWED)
-        return int(status == "failed")
+        return int(own_fault)
 
     def _why_interrupted(self, reason: str) -> tuple[Status, str]:
         """Count the run as failed if another process left for a reason of its own."""

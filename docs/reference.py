@@ -1,0 +1,100 @@
+"""Writes reference.md from the declarations in the code, or prints it when given '-'."""
+
+import json
+import sys
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from pydantic import BaseModel
+from pydantic.fields import FieldInfo
+from pydantic_core import to_jsonable_python
+
+from neuromotor import Port, load
+from neuromotor.control.walknet.group import Walknet
+from neuromotor.experiment import schema
+from neuromotor.experiment.options import Options
+from neuromotor.recording.metrics import METRICS
+from neuromotor.robots import profile
+
+BOUNDS = {"gt": ">", "ge": "≥", "lt": "<", "le": "≤"}
+
+
+def table(heads: list[str], rows: list[list[str]]) -> str:
+    lines = [heads, ["---"] * len(heads), *rows]
+    return "\n".join(f"| {' | '.join(' '.join(c.split()) for c in line)} |" for line in lines)
+
+
+def default(field: FieldInfo) -> str:
+    if field.is_required():
+        return "required"
+    return "" if field.default_factory else f"`{json.dumps(to_jsonable_python(field.default))}`"
+
+
+def allowed(field: FieldInfo) -> str:
+    choices = [f"`{c}`" for c in getattr(field.annotation, "__args__", ()) if isinstance(c, str)]
+    pairs = ((sign, getattr(m, n, None)) for m in field.metadata for n, sign in BOUNDS.items())
+    return ", ".join(choices + [f"{sign} {bound:g}" for sign, bound in pairs if bound is not None])
+
+
+def keys(model: type[BaseModel]) -> str:
+    rows = [
+        [f"`{field.alias or name}`", default(field), allowed(field), field.description or ""]
+        for name, field in model.model_fields.items()
+    ]
+    return table(["Key", "Default", "Allowed", "Meaning"], rows)
+
+
+def ports(sides: Mapping[str, Mapping[str, Port]]) -> str:
+    def fields(port: Port) -> str:
+        return ", ".join(port.fields) if port.size < 7 else f"{port.fields[0]} … {port.fields[-1]}"
+
+    rows = [
+        [f"`{name}`", "ground truth" if port.truth else side, fields(port), port.unit, port.doc]
+        for side, by_name in sides.items()
+        for name, port in by_name.items()
+    ]
+    return table(["Port", "Direction", "Fields", "Unit", "Meaning"], rows)
+
+
+def sections() -> Iterator[str]:
+    yield "# Reference\n\n`make docs` writes this page from the code. Fields are Hector's."
+    yield f"## Experiment file\n\n{keys(schema.Settings)}"
+    for title, model in {
+        "`start`": schema.Start,
+        "An entry of `modules`": schema.ModuleEntry,
+        "An entry of `connections`": schema.ConnectionEntry,
+        "An entry of `script`": schema.Event,
+        "`measure`": schema.Measure,
+    }.items():
+        yield f"### {title}\n\n{keys(model)}"
+    yield f"## Options of a run\n\n{keys(Options)}"
+    yield "## Modules"
+    modules = load("hector_walk").graph().modules
+    for name in ("body", "safety", "command"):
+        yield f"### `{name}`\n\n{keys(modules[name].Params)}"
+        yield ports({"in": modules[name].input_ports, "out": modules[name].output_ports})
+    exposed = ", ".join(f"`{port}`" for port in Walknet.exposed)
+    yield f"### `walknet`\n\n{Walknet.__doc__} As a group it has the ports {exposed}."
+    yield keys(Walknet.Params)
+    for name, kind in {"leg_fl": "walknet_leg", "body_model": "body_model"}.items():
+        own = ", ".join(f"`{key}`" for key in modules[name].Params.model_fields)
+        yield f"### `{kind}`\n\n{modules[name].__doc__} Its parameters are {own}."
+        yield ports({"in": modules[name].input_ports, "out": modules[name].output_ports})
+    yield f"## Robot profile\n\n{keys(profile.Profile)}"
+    for title, model in {
+        "An entry of `legs`": profile.LegProfile,
+        "`drives`": profile.Drives,
+        "`step`": profile.Step,
+        "`max_velocity`": profile.Envelope,
+    }.items():
+        yield f"### {title}\n\n{keys(model)}"
+    rows = [[f"`{name}`", unit, meaning] for name, (unit, meaning) in METRICS.items()]
+    yield f"## Metrics\n\n{table(['Key', 'Unit', 'Meaning'], rows)}"
+
+
+if __name__ == "__main__":
+    text = "\n\n".join(sections()) + "\n"
+    if sys.argv[1:] == ["-"]:
+        print(text, end="")
+    else:
+        Path(__file__).with_suffix(".md").write_text(text, encoding="utf-8")
