@@ -133,5 +133,10 @@ def _add_world(top: Element, world: World) -> None:
             _add_parts(element, prop.body, _WORLD)
     for light in world.lights:
         direction = light.direction if light.direction.any() else (0, 0, -1)
-        kind = "directional" if light.kind == "directional" else "spot"
-        child(top, "light", type=kind, pos=light.position, dir=direction, diffuse=light.colour[:3])
+        lamp = {"dir": direction, "diffuse": light.colour[:3]}
+        if light.kind == "directional":
+            # Shadows are drawn only near the light, so it goes along with the trunk.
+            above = -2 * np.divide(direction, np.linalg.norm(direction))
+            child(top[0], "light", type="directional", mode="track", pos=above, **lamp)
+        else:
+            child(top, "light", type="spot", pos=light.position, **lamp)
