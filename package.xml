@@ -9,7 +9,6 @@
   <!-- Only what apt can satisfy. The Python dependencies come from pip: see the README. -->
   <exec_depend>geometry_msgs</exec_depend>
   <exec_depend>launch</exec_depend>
-  <exec_depend>launch_ros</exec_depend>
   <exec_depend>nav_msgs</exec_depend>
   <exec_depend>rcl_interfaces</exec_depend>
   <exec_depend>rclpy</exec_depend>

@@ -16,4 +16,6 @@ legs:
 drives: {stiffness: 100, damping: 0.4}
 
 step: {length: 0.16, lift: 0.10, swing_speed: 0.45}
+seat: {spread: 0.17, drop: 0.238}
+contact: load
 max_velocity: {forward: 0.20, backward: 0.10, sideways: 0.10, yaw: 0.3}

@@ -1,12 +1,15 @@
 """The interface that every body has."""
 
 from abc import abstractmethod
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
+import numpy as np
+
 from neuromotor.bodies.scene import BodyParams, Scene
 from neuromotor.bodies.world import World
-from neuromotor.core.errors import ConfigError
+from neuromotor.core.errors import ConfigError, suggest
 from neuromotor.core.module import Module
 from neuromotor.core.port import XYZ, XYZW, Port
 from neuromotor.robots.robot import Robot
@@ -41,6 +44,7 @@ class Body(Module):
             "joint_position": angles("Angles on the links' side of the springs.", at_posture=True),
             "joint_velocity": Port(joints, unit="rad/s", doc="On the links' side."),
             "joint_effort": Port(joints, unit="N·m", doc="The drives' torque on the links."),
+            "drive_fault": Port(joints, doc="1 for a drive that has failed and gives no torque."),
             "foot_load": Port(list(self.robot.legs), unit="N", doc="The ground's normal force."),
             "orientation": Port(XYZW, doc="IMU: the trunk in the world.", default=(0, 0, 0, 1)),
             "angular_velocity": Port(XYZ, unit="rad/s", doc="IMU, in the trunk's frame."),
@@ -64,17 +68,39 @@ class Body(Module):
 
     def reset(self, seed: int) -> None:
         self.started = False
+        self._faults = np.zeros(len(self.robot.joints))
+        self._push, self._push_ticks = np.zeros(3), 0
         self._restart()
+
+    def push(self, force: Sequence[float], seconds: float) -> None:
+        """Push the trunk's centre of mass from the next tick on, in N in the world's frame."""
+        self._push, self._push_ticks = np.array(force, float), max(round(seconds / self.dt), 1)
+        self._disturb()
+
+    def disable_leg(self, name: str) -> None:
+        """Let a leg's drives fail. It then hangs limp and drags, and the drives report it."""
+        if name not in self.robot.legs:
+            raise ConfigError(f"the robot has no leg '{name}'. {suggest(name, self.robot.legs)}")
+        self._faults[self.robot.indices(self.robot.legs[name])] = 1
+        self._disturb()
 
     def step(self) -> None:
         if self.started:
             self._advance()
+            self._push_ticks -= 1
+            if self._push_ticks == 0:
+                self._push = np.zeros(3)
+                self._disturb()
         self.started = True
         self._sense()
 
     @abstractmethod
     def _restart(self) -> None:
         """Put the robot in its standing pose, at rest."""
+
+    @abstractmethod
+    def _disturb(self) -> None:
+        """Apply `_push` and `_faults`, which have changed. A failed drive keeps its damper."""
 
     @abstractmethod
     def _advance(self) -> None:

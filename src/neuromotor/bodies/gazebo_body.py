@@ -9,7 +9,7 @@ import numpy as np
 from neuromotor.bodies import sdf
 from neuromotor.bodies.body import Body
 from neuromotor.bodies.contacts import ContactSensors
-from neuromotor.bodies.gazebo_server import Server, bindings
+from neuromotor.bodies.gazebo_server import Server, bindings, geometry_types
 from neuromotor.bodies.scene import Scene
 from neuromotor.bodies.world import World
 from neuromotor.core.errors import RunError
@@ -70,6 +70,7 @@ class GazeboBody(Body):
         self._pulls = iter([(self.robot.profile.drives.stiffness * self._motor).tolist()])
         self._velocity: Floats | None = None
         self._ecm: Any = None
+        self._disturb()
         self._server = Server(root, self.params.physics_step, self._drive)
 
     def _find_entities(self, ecm: Any) -> None:
@@ -90,6 +91,10 @@ class GazeboBody(Body):
         self._moving = [self._trunk, *(gz.Link(prop.canonical_link(ecm)) for prop in props)]
         self._ecm = ecm
 
+    def _disturb(self) -> None:
+        self._stiffnesses = (self.robot.profile.drives.stiffness * (1 - self._faults)).tolist()
+        self._force = geometry_types().Vector3d(*self._push) if self._push.any() else None
+
     def _drive(self, ecm: Any) -> None:
         before = self._angles
         if self._ecm is None:
@@ -97,26 +102,29 @@ class GazeboBody(Body):
         else:
             self._angles = [position(ecm)[0] for position in self._getters]
         # DART's new position is the old one plus the new velocity's step, so q̇ needs no call.
-        drives = self.robot.profile.drives
-        k, c = drives.stiffness, drives.damping / self.params.physics_step
-        joints = zip(next(self._pulls), self._angles, before, self._max_efforts, strict=True)
-        for index, (pull, angle, old_angle, limit) in enumerate(joints):
+        c = self.robot.profile.drives.damping / self.params.physics_step
+        joints = next(self._pulls), self._stiffnesses, self._angles, before, self._max_efforts
+        for index, (pull, k, angle, old_angle, limit) in enumerate(zip(*joints, strict=True)):
             torque = pull - k * angle - c * (angle - old_angle)
             torque = limit if torque > limit else -limit if torque < -limit else torque
             self._torques[index] = torque
             self._setters[index](ecm, [torque])
+        if self._force is not None:
+            self._trunk.add_world_force(ecm, self._force)
 
     def _advance(self) -> None:
         assert self._server is not None
         drives, speed = self.robot.profile.drives, (self.input_array - self._motor) / self.dt
         motor = self._motor + speed * self._times
-        self._pulls = iter((drives.stiffness * motor + drives.damping * speed).tolist())
+        pulls = drives.stiffness * motor + drives.damping * speed
+        self._pulls = iter((pulls * (1 - self._faults)).tolist())
         self._server.run(self.substeps)
         self._motor[:] = self.input_array
 
     def _sense(self) -> None:
         ecm, out = self._ecm, self.outputs
         out.motor_position, out.joint_effort = self._motor, self._torques
+        out.drive_fault = self._faults
         out.joint_position = [position(ecm)[0] for position in self._getters]
         out.joint_velocity = (
             out.joint_position - np.array(self._angles)

@@ -16,10 +16,20 @@ from neuromotor.core.errors import ConfigError, RunError
 from neuromotor.robots.markup import child, serialise
 
 _RELEASES = {"Jetty": ("math", "sim"), "Ionic": ("math8", "sim9"), "Harmonic": ("math7", "sim8")}
+_MANY_SHAPES = 100
+"""Above this, Bullet finds contacts several times as fast as DART's default, which is more exact."""
+
+
+def bindings() -> Any:
+    return _modules()[1]
+
+
+def geometry_types() -> Any:
+    return _modules()[0]
 
 
 @cache
-def bindings() -> Any:
+def _modules() -> list[Any]:
     """Import whichever release of Gazebo's Python bindings is installed, newest first."""
     # Unless the user chose otherwise, nobody else on the network sees or steers this server.
     os.environ.setdefault("GZ_IP", "127.0.0.1")
@@ -27,7 +37,7 @@ def bindings() -> Any:
     for names in _RELEASES.values():
         try:
             # Poses cannot be read until the math module has registered its types.
-            return [importlib.import_module(f"gz.{name}") for name in names][-1]
+            return [importlib.import_module(f"gz.{name}") for name in names]
         except ModuleNotFoundError:
             continue
     raise ConfigError(
@@ -39,11 +49,11 @@ def bindings() -> Any:
 def add_physics(root: Element, step: float) -> None:
     """Make an SDF document's world run as fast as it can, with no system but physics."""
     world = root.findall("world")[0]
-    # Gazebo refuses to run two worlds of one name.
-    world.set("name", f"world_{uuid.uuid4().hex}")
     physics = child(world, "physics", name="lockstep", type="dart")
     child(physics, "max_step_size", step)
     child(physics, "real_time_factor", 0)
+    if sum(1 for _ in world.iter("collision")) > _MANY_SHAPES:
+        child(physics, "dart/collision_detector", "bullet")
 
     child(world, "plugin", filename="gz-sim-physics-system", name="gz::sim::systems::Physics")
 
@@ -58,19 +68,28 @@ class Server:
 
     def __init__(self, root: Element, step: float, before_step: Callable[[Any], None]) -> None:
         add_physics(root, step)
+        if not self._start(root, before_step):
+            # Gazebo swallows a signal that comes while it loads, and then refuses to run. Any other
+            # cause would stop a second server too.
+            if not self._start(root, before_step):
+                raise RunError("Gazebo did not run. Its own messages above say why.")
+            signal.raise_signal(signal.SIGINT)
+
+    def _start(self, root: Element, before_step: Callable[[Any], None]) -> bool:
+        # Gazebo refuses to run two worlds of one name.
+        root.findall("world")[0].set("name", f"world_{uuid.uuid4().hex}")
         handlers = {number: signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM)}
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder) / "world.sdf"
             path.write_text(serialise(root), encoding="utf-8")
             self._fixture = bindings().TestFixture(str(path))
-        self._fixture.on_pre_update(lambda _, ecm: before_step(ecm))
-        self._fixture.finalize()
-        self._server = self._fixture.server()
-        # Gazebo takes these signals for itself, and would stop without telling anybody.
         if threading.current_thread() is threading.main_thread():
             for number, handler in handlers.items():
                 signal.signal(number, handler)
-        self.run(1)
+        self._fixture.on_pre_update(lambda _, ecm: before_step(ecm))
+        self._fixture.finalize()
+        self._server = self._fixture.server()
+        return bool(self._server.run(True, 1, False))
 
     def run(self, steps: int) -> None:
         """Take some physics steps."""

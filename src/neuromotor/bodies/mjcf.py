@@ -14,7 +14,8 @@ from neuromotor.robots.robot import Leg, Robot
 _ROBOT = {"contype": 0, "conaffinity": 1, "group": 3}
 _WORLD = {"contype": 1, "conaffinity": 1, "group": 4, "priority": 1}
 _VISUAL = {"contype": 0, "conaffinity": 0, "group": 2}
-WORLD_GROUP = _WORLD["group"]
+_FREE = {**_WORLD, "group": 5}
+STATIC_GROUP = _WORLD["group"]
 _CONTACT_TIME = 0.005
 """Seconds. MuJoCo's default of 0.02 lets a loaded foot sink in and creep."""
 
@@ -130,7 +131,7 @@ def _add_world(top: Element, world: World) -> None:
         else:
             element = _add_body(top, f"world/{prop.body.name}", prop.body, prop.pose)
             child(element, "freejoint")
-            _add_parts(element, prop.body, _WORLD)
+            _add_parts(element, prop.body, _FREE)
     for light in world.lights:
         direction = light.direction if light.direction.any() else (0, 0, -1)
         lamp = {"dir": direction, "diffuse": light.colour[:3]}

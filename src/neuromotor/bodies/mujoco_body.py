@@ -16,6 +16,7 @@ class MujocoBody(Body):
 
     def _restart(self) -> None:
         scene, data = self.scene, self.scene.data
+        self._disturb()
         scene.stand()
         self._motor = self.robot.posture.copy()
         self._ticks = 0
@@ -24,10 +25,11 @@ class MujocoBody(Body):
         self._act, self._ctrl = data.act, data.ctrl
 
         # One concatenation and one gather fill every output.
-        self._parts = (self._motor, data.qpos, data.qvel, data.actuator_force, data.sensordata)
+        self._parts: tuple[Any, ...] = (self._motor, self._faults, data.qpos, data.qvel)
+        self._parts += (data.actuator_force, data.sensordata)
         self._raw = np.concatenate(self._parts)
         ends = np.cumsum([len(part) for part in self._parts])
-        motor, qpos, qvel, force, sensed = np.split(np.arange(ends[-1]), ends[:-1])
+        motor, faults, qpos, qvel, force, sensed = np.split(np.arange(ends[-1]), ends[:-1])
 
         def sensor(name: str) -> Any:
             found = scene.model.sensor(name)
@@ -38,6 +40,7 @@ class MujocoBody(Body):
             "joint_position": qpos[scene.joint_qpos],
             "joint_velocity": qvel[scene.joint_dof],
             "joint_effort": force,
+            "drive_fault": faults,
             "foot_load": np.concatenate([sensor(f"foot_{leg}") for leg in self.robot.legs]),
             "orientation": qpos[[4, 5, 6, 3]],
             "angular_velocity": sensor("gyro"),
@@ -47,6 +50,12 @@ class MujocoBody(Body):
             "trunk_contact": sensor("trunk_contact"),
         }
         self._gather = np.concatenate([sources[port] for port in self.output_ports])
+
+    def _disturb(self) -> None:
+        model = self.scene.model
+        stiffness = self.robot.profile.drives.stiffness * (1 - self._faults)
+        model.actuator_gainprm[:, 0], model.actuator_biasprm[:, 1] = stiffness, -stiffness
+        self.scene.data.xfrc_applied[1, :3] = self._push
 
     def _advance(self) -> None:
         scene, speed = self.scene, self._ctrl
@@ -70,11 +79,14 @@ class MujocoBody(Body):
     def snapshot(self) -> Any:
         state = np.empty(mujoco.mj_stateSize(self.scene.model, _STATE))
         mujoco.mj_getState(self.scene.model, self.scene.data, state, _STATE)
-        return state, self._motor.copy(), self._ticks, self.started
+        disturbances = self._faults.copy(), self._push, self._push_ticks
+        return state, self._motor.copy(), self._ticks, self.started, disturbances
 
     def restore(self, snapshot: Any) -> None:
-        state, self._motor[:], self._ticks, self.started = snapshot
+        state, self._motor[:], self._ticks, self.started, disturbances = snapshot
+        self._faults[:], self._push, self._push_ticks = disturbances
         if self.started:
             mujoco.mj_setState(self.scene.model, self.scene.data, state, _STATE)
         else:
             self.scene.stand()
+        self._disturb()

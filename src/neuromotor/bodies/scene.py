@@ -1,6 +1,7 @@
 """A robot standing in a world, as a MuJoCo model. Other simulators use it for geometry."""
 
 import math
+from collections.abc import Iterator
 
 import mujoco
 import numpy as np
@@ -72,28 +73,37 @@ class Scene:
         self._root.remove(keyframes)
         return text
 
+    def _surfaces(self, x: float, y: float, start: float) -> Iterator[float]:
+        """Yield the heights of the static world's surfaces at a place, from `start` down."""
+        solid = np.array([group == mjcf.STATIC_GROUP for group in range(6)], np.uint8)
+        point, down, hit = np.array([x, y, start]), np.array([0.0, 0, -1]), np.zeros(1, np.int32)
+        while (drop := mujoco.mj_ray(self.model, self.data, point, down, solid, 1, -1, hit)) >= 0:
+            yield point[2] - drop
+            point[2] -= drop + 1e-4
+
     def _set_down(self, params: BodyParams) -> None:
-        """Put the level robot just above the highest ground under its feet and trunk."""
+        """Put the level robot just above the lowest floor that has room for it."""
         robot, model, data = self.robot, self.model, self.data
         mujoco.mj_kinematics(model, data)
         frame = geometry.pose((*params.position, 0), (0, 0, params.heading))
         feet = [leg.foot(robot.posture[robot.indices(leg)]) for leg in robot.legs.values()]
-        mounts = [leg.mount for leg in robot.legs.values()]
-        solid = np.array([group == mjcf.WORLD_GROUP for group in range(6)], np.uint8)
-        down, hit = np.array([0.0, 0.0, -1.0]), np.zeros(1, np.int32)
-        height = -math.inf
-        for point in (*feet, *mounts):
-            above = (frame @ (*point[:2], _FAR_ABOVE, 1))[:3]
-            if (drop := mujoco.mj_ray(model, data, above, down, solid, 1, -1, hit)) >= 0:
-                height = max(height, _FAR_ABOVE - drop - point[2])
-        if height == -math.inf:
-            raise ConfigError(
-                f"the world has no ground under the start at {list(params.position)}."
-            )
-        clearance = max(map(mjcf.foot_radius, robot.legs.values()))
+        points = [(frame @ (*foot, 1))[:3] for foot in feet]
         turn = (math.cos(params.heading / 2), 0, 0, math.sin(params.heading / 2))
-        self.place(np.array([*params.position, height + clearance]), turn, robot.posture)
-        data.act = robot.posture
+        gap = 0.3 * min(map(mjcf.foot_radius, robot.legs.values()))
+        floors = {z for x, y, _ in points for z in self._surfaces(x, y, _FAR_ABOVE)}
+        tall = max(float(np.linalg.norm(leg.stance - leg.mount)) for leg in robot.legs.values())
+        for floor in sorted(floors):
+            below = [(next(self._surfaces(x, y, floor + tall), -math.inf), z) for x, y, z in points]
+            # Thick feet need some more height.
+            for extra in gap * np.arange(1, 9):
+                height = max(ground - z for ground, z in below) + extra
+                self.place((*params.position, height), turn, robot.posture)
+                mujoco.mj_forward(model, data)
+                if not (model.body_rootid[model.geom_bodyid[data.contact.geom]] == 1).any():
+                    data.act = robot.posture
+                    return
+        problem = "no room for the robot" if floors else "no ground"
+        raise ConfigError(f"the world has {problem} at body.position {list(params.position)}.")
 
     def _settle(self) -> Floats:
         """Let the robot sink onto its springs through treacle, so that it starts without a jolt."""

@@ -21,6 +21,16 @@ _WORLD_TAGS = {"model", "light", "gravity", "plugin", "physics", "scene", "gui",
 _WORLD_TAGS |= {"magnetic_field", "spherical_coordinates"}
 _MODEL_TAGS = {"static", "pose", "link", "self_collide", "allow_auto_disable"}
 _LINK_TAGS = {"pose", "inertial", "collision", "visual", "self_collide"}
+_SURFACE_TAGS = {
+    "surface": {"friction", "bounce", "contact"},
+    "surface/friction": {"ode", "torsional"},
+    "surface/friction/ode": {"mu", "mu2", "fdir1", "slip1", "slip2"},
+}
+_NEUTRAL = {
+    **dict.fromkeys((".//slip1", ".//slip2", ".//restitution_coefficient"), ("0", "0.0")),
+    ".//collide_bitmask": ("0xffff", "65535"),
+    ".//collide_without_contact": ("0", "false"),
+}
 _STOCK_SYSTEMS = {"Physics", "UserCommands", "SceneBroadcaster", "Contact", "Sensors", "Imu"}
 
 
@@ -165,12 +175,17 @@ def _shape(element: Element) -> Shape:
 
 
 def _friction(element: Element) -> float:
+    for path, tags in _SURFACE_TAGS.items():
+        for part in element.iterfind(path):
+            _only(part, tags)
+    for path, neutral in _NEUTRAL.items():
+        for part in element.iterfind(path):
+            if (part.text or "").strip().lower() not in neutral:
+                raise _cannot_honour(f"<{part.tag}>")
     first = element.findtext("surface/friction/ode/mu", "1")
     (mu,) = numbers(first, 1, "mu")
     if numbers(element.findtext("surface/friction/ode/mu2", first), 1, "mu2") != (mu,):
         raise _cannot_honour("friction that depends on the direction", "Set mu2 equal to mu.")
     if mu < 0:
         raise ConfigError(f"mu should be 0 or more, not {mu}.")
-    if any(numbers(e.text, 1, e.tag)[0] for e in element.iter("restitution_coefficient")):
-        raise _cannot_honour("<bounce>")
     return mu

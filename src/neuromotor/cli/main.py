@@ -78,7 +78,7 @@ def run(
     ] = None,
     duration: Annotated[float | None, Option(help="Simulated seconds; 0 for no end.")] = None,
     rate: Annotated[
-        float | None, Option(help="Real-time factor. Default: 0 (flat out), or 1 with --view.")
+        float | None, Option(help="Real-time factor. Default: 0 (flat out), or 1 if viewed or driven.")
     ] = None,
     seed: Annotated[int | None, Option(help="Every random choice follows from it.")] = None,
     set_: Annotated[

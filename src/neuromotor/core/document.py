@@ -161,7 +161,13 @@ def _reword(error: ErrorDetails) -> tuple[Key, str]:
         return key, "this value is missing. Add it."
     if kind == "literal_error":
         choices = context["expected"].replace(" or ", ", ").replace("'", "").split(", ")
+        if key[-1] == "[key]":
+            return key[:-1], f"unknown key. {suggest(value, choices)}"
+        if value in choices:
+            return key, f"write {value} without quotes."
         return key, f"{value!r} is not allowed. {suggest(value, choices)}"
+    if value is None:
+        return key, "this has no value. Give it one, or remove the key."
     if kind in ("model_type", "dict_type"):
         return key, f"expected 'key: value' entries, not {value!r:.60}."
     if kind in ("tuple_type", "list_type"):

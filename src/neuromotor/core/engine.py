@@ -16,7 +16,7 @@ from neuromotor.core.fusion import Call
 from neuromotor.core.graph import Graph, Link
 from neuromotor.core.kernel import KernelModule
 from neuromotor.core.port import Floats, spans
-from neuromotor.core.trace import Signal, find_signal
+from neuromotor.core.trace import Signal
 
 Stage = Callable[..., None]
 
@@ -51,6 +51,7 @@ class Engine:
         self.order = graph.order()
         self.local = [name for name in self.order if local is None or name in local]
         self._fuse = fuse
+        self._open: list[str] = []
         self._clock = np.zeros(1, np.int64)
         self._lay_out()
         kernels = {
@@ -125,10 +126,10 @@ class Engine:
         if every == 1 or self.tick % every == 0:
             try:
                 self.graph.modules[name].step()
-            except Exception as error:
+            except (Exception, SystemExit) as error:
                 raise self._blame(name, error) from error
 
-    def _blame(self, name: str, error: Exception) -> NeuromotorError:
+    def _blame(self, name: str, error: BaseException) -> NeuromotorError:
         if isinstance(error, NeuromotorError):
             return type(error)(f"{name}: {error}")
         code = inspect.unwrap(type(self.graph.modules[name]).step).__code__
@@ -142,6 +143,7 @@ class Engine:
     def reset(self, seed: int = 0) -> None:
         """Reset every local module, each with a seed that depends on `seed` and its name alone."""
         self._clock[0] = 0
+        self._open = list(self.local)
         for module in self.graph.modules.values():
             module.clear_ports()
         # Before the modules' own resets, which other processes would not see.
@@ -154,7 +156,7 @@ class Engine:
             sequence = np.random.SeedSequence([seed, zlib.crc32(name.encode())])
             try:
                 self.graph.modules[name].reset(int(sequence.generate_state(1)[0]))
-            except Exception as error:
+            except (Exception, SystemExit) as error:
                 raise self._blame(name, error) from error
 
     def advance(self, rows: Floats) -> None:
@@ -167,11 +169,6 @@ class Engine:
             for stage in stages:
                 stage()
             row[...] = outputs
-
-    def read(self, name: str) -> Floats:
-        """Return a copy of the output 'module.port'."""
-        signal = find_signal(self.signals, name)
-        return self.outputs[signal.span].reshape(signal.port.shape).copy()
 
     def snapshot(self) -> Snapshot:
         """Capture the state of the whole graph."""
@@ -194,6 +191,13 @@ class Engine:
         return other
 
     def close(self) -> None:
-        """Close the local modules."""
-        for name in self.local:
-            self.graph.modules[name].close()
+        """Close every local module once, and then raise the first error that any of them had."""
+        errors = []
+        while self._open:
+            name = self._open.pop()
+            try:
+                self.graph.modules[name].close()
+            except Exception as error:
+                errors.append(self._blame(name, error))
+        if errors:
+            raise errors[0]

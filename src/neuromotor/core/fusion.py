@@ -12,6 +12,7 @@ import importlib.util
 import inspect
 import logging
 import os
+import re
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -127,7 +128,9 @@ def compiled_loop(signatures: Sequence[Signature]) -> Loop:
                 "Set NEUROMOTOR_CACHE to a folder that you can write to."
             ) from None
         except numba.core.errors.NumbaError as error:
-            raise ConfigError(f"Numba cannot compile a kernel:\n{error}") from None
+            # Spelt out, the record types would fill pages.
+            cause = re.sub(r"Record\(.*\)", "Record", str(error)).rstrip()
+            raise ConfigError(f"Numba cannot compile a kernel:\n{cause}") from None
     return _loops[key]
 
 

@@ -113,6 +113,12 @@ class Graph:
                     raise ConfigError(f"nothing is connected to {name}.{what}. Add a connection.")
         return list(graphlib.TopologicalSorter(self._needs).static_order())
 
+    def is_used(self, module: str, port: str) -> bool:
+        """Tell whether an output is connected to anything."""
+        span = spans(self.modules[module].output_ports)[port]
+        own = (link for link in self.links if link.source == module)
+        return any(span.start <= link.from_outputs[0] < span.stop for link in own)
+
     def clone(self) -> "Graph":
         """Return the same graph with new modules."""
         other = Graph()
@@ -212,10 +218,11 @@ def _match(source: _Endpoint, target: _Endpoint) -> tuple[tuple[str, ...], tuple
         for part, whole in ((source, target), (target, source)):
             if set(part.fields) <= set(whole.fields):
                 return part.fields, part.fields
-        if set(source.fields) & set(target.fields):
+        if source.shape == target.shape or set(source.fields) & set(target.fields):
+            ours, theirs = (f"{end}[{', '.join(end.fields[:3])}]" for end in (source, target))
             raise ConfigError(
-                f"{source} and {target} share only some field names. "
-                f"Pick the fields on both sides, as in {source}[{source.fields[0]}]."
+                f"{source} and {target} name their fields differently. Use the same names, "
+                f"or pair them yourself, as in {{from: '{ours}', to: '{theirs}'}}."
             )
     if source.shape != target.shape:
         raise ConfigError(

@@ -24,7 +24,9 @@ def _record_type(values: Values) -> np.dtype[Any]:
             fields.append((name, _record_type(value)))
         else:
             array = np.asarray(value)
-            fields.append((name, {"f": "f8", "u": "u8"}.get(array.dtype.kind, "i8"), array.shape))
+            exact = isinstance(value, np.ndarray | np.generic) or array.dtype.kind == "b"
+            kind = {"f": "f8", "u": "u8"}.get(array.dtype.kind, "i8") if exact else "f8"
+            fields.append((name, array.dtype if array.dtype.names else kind, array.shape))
     # Numba cannot view memory as a record of no size.
     return np.dtype((np.record, fields or [("unused", "f8")]))
 
@@ -38,7 +40,11 @@ def _fill(target: Record, values: Values) -> None:
 
 
 def as_record(values: Values) -> Record:
-    """Pack nested values into a record, with floats as float64 and the rest as 64-bit integers."""
+    """Pack nested values into a record.
+
+    Python's numbers become float64, so that a state which starts at 0 can hold 0.5. Booleans and
+    NumPy's integers become 64-bit integers.
+    """
     array = np.zeros(1, _record_type(values))
     _fill(array, values)
     return array[0]

@@ -2,12 +2,13 @@
 
 import copy
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
 
+from neuromotor.core.errors import ConfigError
 from neuromotor.core.parameters import Parameters
 from neuromotor.core.port import Floats, Port, PortValues, spans
 
@@ -31,8 +32,12 @@ class Configurable:
     """Something that an experiment names: built from parameters, a time step and a robot."""
 
     Params: type[Parameters] = Parameters
+    preset_keys: Collection[str] = ()
+    """The parameters that a `preset` parameter stands for."""
 
     def __init__(self, params: Any = None, *, dt: float = 0.01, robot: Any = None) -> None:
+        if not issubclass(self.Params, Parameters):
+            raise ConfigError("its Params must be declared as 'class Params(Parameters)'.")
         self.params: Any = self.Params.model_validate(params or {})
         self.dt = dt
         self.robot = robot
@@ -55,6 +60,9 @@ class Module(Configurable, ABC):
     def __init__(self, params: Any = None, *, dt: float = 0.01, robot: Any = None) -> None:
         super().__init__(params, dt=dt, robot=robot)
         self.declare()
+        for name, port in (*self.input_ports.items(), *self.output_ports.items()):
+            if not isinstance(port, Port):
+                raise ConfigError(f"its port '{name}' must be a Port, such as Port(3, unit='m').")
         self.output_size = sum(port.size for port in self.output_ports.values())
         self.input_size = sum(port.size for port in self.input_ports.values())
         self.private_size = self.input_size + self._reserve()

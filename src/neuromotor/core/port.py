@@ -60,6 +60,10 @@ class Port:
         self.default = (
             None if default is None else np.broadcast_to(np.asarray(default, float), self.shape)
         )
+        try:
+            notice.format(0.0)
+        except (LookupError, ValueError, AttributeError, TypeError):
+            raise ConfigError(f"a notice can only hold one {{}}, for its value: {notice}") from None
         self.notice = notice
         self.truth = truth
 

@@ -1,7 +1,9 @@
 """Builds an experiment's graph. Every error names the place in the file that caused it."""
 
+import inspect
 import math
 import platform
+from collections.abc import Iterable
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -10,7 +12,8 @@ import numpy as np
 from pydantic import ValidationError
 
 import neuromotor
-from neuromotor.bodies.world import load_world
+from neuromotor.bodies import terrain
+from neuromotor.bodies.world import World, load_world
 from neuromotor.control.command import Command
 from neuromotor.control.safety import Safety
 from neuromotor.core import files
@@ -19,7 +22,7 @@ from neuromotor.core.errors import ConfigError, explain, suggest
 from neuromotor.core.graph import Graph
 from neuromotor.core.module import Connection, Group, Module
 from neuromotor.experiment import catalogue, schema
-from neuromotor.messages.topics import BODY, COMMAND, SAFETY
+from neuromotor.messages.topics import ALWAYS_PRESENT, BODY, COMMAND, SAFETY
 from neuromotor.recording import commands
 from neuromotor.robots.robot import Robot, load_robot
 
@@ -34,7 +37,7 @@ class Experiment:
         name: The file's name without its suffix.
         settings: The file's content.
         robot: The robot, in its starting posture.
-        script: The command that takes effect at a tick, by tick.
+        script: The events, by the tick on which they take effect.
     """
 
     def __init__(self, document: Document) -> None:
@@ -46,9 +49,10 @@ class Experiment:
         with document.at("robot"):
             robot = load_robot(self._locate("robot"))
         with document.at("world"):
-            self.world = load_world(self._locate("world"))
+            self.world = self._world()
         self.robot = self._at_start(robot)
         self._graph = Graph()
+        self._processes: dict[str, str | None] = dict.fromkeys(ALWAYS_PRESENT, BODY)
         self._add_fixed_modules()
         for name, entry in settings.modules.items():
             self._add_module(name, entry)
@@ -82,7 +86,9 @@ class Experiment:
         if not listened:
             return self.to_yaml(duration=seconds, command=command)
         command["replay"] = commands.FILE_NAME
-        return self.to_yaml(duration=seconds, command=command, script=[])
+        disturbances = [e for e in self.settings.script if e.push or e.disable_leg]
+        script = [e.model_dump(mode="json", exclude=set(e.commands)) for e in disturbances]
+        return self.to_yaml(duration=seconds, command=command, script=script)
 
     def _base(self, *key: str) -> Path:
         """Return the folder that a path is relative to: the file's, or for an option, this one."""
@@ -93,6 +99,20 @@ class Experiment:
         if self._values[kind] not in files.bundled(kind):
             self._values[kind] = str(path)
         return path
+
+    def _world(self) -> World:
+        given = self.settings.world
+        if isinstance(given, str):
+            return load_world(self._locate("world"))
+        if not isinstance(given, dict):
+            raise ConfigError("expected a name, a path, or entries such as {terrain: rubble}.")
+        ground = terrain.parse(given)
+        self._values["world"] = {"terrain": given["terrain"], **ground.model_dump(mode="json")}
+        return ground.world(self.settings.seed)
+
+    def process_of(self, module: str) -> str:
+        """Return the name of the ROS host's process that runs a module."""
+        return self._processes.get(module) or module
 
     def _at_start(self, robot: Robot) -> Robot:
         start, generator = self.settings.start, np.random.default_rng(self.settings.seed)
@@ -125,15 +145,25 @@ class Experiment:
             kind = catalogue.module_class(type_name)
         with self._document.at("modules", name):
             dt = self.settings.tick * entry.every
+            params = dict(entry.model_extra or {})
+            if self._document.is_overridden(("modules", name, "preset")):
+                # An option outranks the file, which for a saved run spells out every value.
+                for key in kind.preset_keys:
+                    if not self._document.is_overridden(("modules", name, key)):
+                        params.pop(key, None)
+            if "dt" not in (takes := inspect.signature(kind).parameters) and len(takes) < 2:
+                raise ConfigError("a module needs no __init__. Create its state in reset(seed).")
             try:
-                module = kind(entry.model_extra, dt=dt, robot=self.robot)
+                module = kind(params, dt=dt, robot=self.robot)
                 values = _dump(module)
             except (ConfigError, ValidationError):
                 raise
             except Exception as error:
                 raise ConfigError(explain(error, type_name.rpartition(":")[0])) from None
             self._graph.add(name, module, entry.every)
-        self._values["modules"][name] = {"type": type_name, "every": entry.every, **values}
+        self._processes = dict.fromkeys(self._graph.modules, entry.process) | self._processes
+        placement = {"every": entry.every, "process": entry.process}
+        self._values["modules"][name] = {"type": type_name, **placement, **values}
 
     def _connect(self) -> None:
         for index, entry in enumerate(self.settings.connections):
@@ -145,16 +175,37 @@ class Experiment:
                 self._graph.connect(Connection(**entry.model_dump()))
         with self._document.at("connections"):
             self._graph.order()
+            for name, module in self._graph.modules.items():
+                drives = "joint_command" in module.output_ports
+                if drives and not self._graph.is_used(name, "joint_command"):
+                    raise ConfigError(
+                        f"{name}.joint_command goes nowhere. Connect it to {SAFETY}.joint_command."
+                    )
 
-    def _read_script(self) -> dict[int, tuple[float, ...]]:
-        timed: list[commands.Timed] = []
+    def _read_script(self) -> dict[int, list[schema.Event]]:
+        events = []
+        for port in Command.output_ports:
+            with self._document.at(COMMAND, port):
+                self._require_use({port} if np.any(getattr(self.command, port)) else ())
         if self.command.replay is not None:
             with self._document.at(COMMAND, "replay"):
                 path = files.existing_file(self.command.replay, self._base(COMMAND, "replay"))
-                timed = commands.read_commands(path)
+                events = [schema.Event(**row) for row in commands.read_commands(path)]
             self._values[COMMAND]["replay"] = str(path)
-        timed += [(event.at, event.cmd_vel) for event in self.settings.script]
-        return {self.tick_at(at): cmd_vel for at, cmd_vel in sorted(timed, key=lambda e: e[0])}
+        for index, event in enumerate(self.settings.script):
+            with self._document.at("script", index):
+                self._require_use(event.commands)
+                if (leg := event.disable_leg) and leg not in self.robot.legs:
+                    raise ConfigError(f"the robot has no leg '{leg}'. {suggest(leg, self.robot.legs)}")
+        script: dict[int, list[schema.Event]] = {}
+        for event in sorted([*events, *self.settings.script], key=lambda event: event.at):
+            script.setdefault(self.tick_at(event.at), []).append(event)
+        return script
+
+    def _require_use(self, ports: Iterable[str]) -> None:
+        for port in ports:
+            if not self._graph.is_used(COMMAND, port):
+                raise ConfigError(f"this has no effect: {COMMAND}.{port} is connected to nothing.")
 
 
 def _dump(module: Module | Group) -> dict[str, Any]:

@@ -17,6 +17,8 @@ from neuromotor.core.module import Group, Module
 ENTRY_POINTS = "neuromotor.modules"
 BUILT_IN = {
     "walknet": "neuromotor.control.walknet.group:Walknet",
+    "tripod": "neuromotor.control.tripod:Tripod",
+    "leg_odometry": "neuromotor.control.odometry:LegOdometry",
     "walknet_leg": "neuromotor.control.walknet.leg:Leg",
     "body_model": "neuromotor.control.body_model.module:BodyModel",
 }
@@ -24,6 +26,8 @@ _BODIES = {
     "mujoco": "neuromotor.bodies.mujoco_body:MujocoBody",
     "gazebo": "neuromotor.bodies.gazebo_body:GazeboBody",
 }
+_folders: set[Path] = set()
+"""Those from which users' files have been imported."""
 
 
 def body_class(sim: str) -> type[Body]:
@@ -46,6 +50,7 @@ def module_class(type_name: str) -> type[Module | Group]:
     file, colon, class_name = type_name.rpartition(":")
     if not colon:
         return _named_class(type_name)
+    _prefer(Path(file).parent)
     namespace = vars(_import(Path(file), files.read_bytes(Path(file), 16 * files.MIB)))
     classes = {name: value for name, value in namespace.items() if _is_module_class(value)}
     if class_name in classes:
@@ -77,14 +82,25 @@ def _named_class(name: str) -> type[Module | Group]:
     return found
 
 
+def _prefer(folder: Path) -> None:
+    """Let a user's file import the files beside it, and not those of another experiment."""
+    for name, module in list(sys.modules.items()):
+        top, file = name.partition(".")[0], vars(module).get("__file__") if module else None
+        ours = file and any(file.startswith(f"{other}/{top}") for other in _folders - {folder})
+        if ours and ((folder / f"{top}.py").exists() or (folder / top).is_dir()):
+            del sys.modules[name]
+    known = [at for at, entry in enumerate(sys.path) if Path(entry) in _folders | {folder}]
+    if not known or Path(sys.path[known[0]]) != folder:
+        sys.path.insert(min(known, default=len(sys.path)), str(folder))
+    _folders.add(folder)
+
+
 @cache
 def _import(path: Path, source: bytes) -> ModuleType:
-    """Run a user's file once for each content. It can import the files beside it."""
+    """Run a user's file once for each content."""
     name = f"neuromotor_user_{hashlib.sha256(bytes(path)).hexdigest()[:12]}"
     module = sys.modules[name] = ModuleType(name)
     module.__file__ = str(path)
-    if str(path.parent) not in sys.path:
-        sys.path.append(str(path.parent))
     try:
         exec(compile(source, path, "exec"), vars(module))
     except (Exception, SystemExit) as error:

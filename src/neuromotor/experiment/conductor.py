@@ -14,7 +14,7 @@ from neuromotor.core.files import replace_text
 from neuromotor.core.stop import Stop, Stopped
 from neuromotor.core.trace import Trace
 from neuromotor.experiment.assembly import Experiment
-from neuromotor.experiment.falls import FallDetector
+from neuromotor.experiment.endings import Endings
 from neuromotor.experiment.options import Options
 from neuromotor.experiment.pacing import Pacer
 from neuromotor.experiment.simulation import Simulation
@@ -57,24 +57,27 @@ class Conductor:
         experiment, engine = simulation.experiment, simulation.engine
         self._listening = listens(experiment, options)
         self._duration = experiment.duration(self._listening)
-        self._falls = FallDetector(experiment.settings.measure)
+        self._endings = Endings(experiment.settings.measure)
+        self._arrived = False
         layout, tick = Layout.of(engine), experiment.settings.tick
         files: list[Bag | CommandLog] = [CommandLog(summary.folder)] if self._listening else []
         if options.record:
             files.append(Bag(summary.folder / BAG, layout, experiment.robot, options.namespace))
         self._recorder = Recorder(summary, layout, tick, files)
-        self._pacer = Pacer(tick / options.rate) if options.rate else None
+        rate = float(options.view or self._listening) if options.rate is None else options.rate
+        self._pacer = Pacer(tick / rate) if rate else None
         if self._pacer:
             engine.stages.insert(0, self._pacer)
 
     def run(self, stop: Stop, progress: Progress | None = None) -> tuple[Status, str]:
-        """Run to the end, close the recording, and return the status with its reason."""
+        """Run to the end, close the recording and the modules, and return the status with its reason."""
         try:
             try:
                 return self._run_with_window(stop, progress)
             finally:
                 self._recorder.close()
                 self._wrap_up()
+                self._simulation.close()
         except Stopped:
             return "interrupted", stop.reason
         except NeuromotorError as error:
@@ -100,16 +103,17 @@ class Conductor:
         rows = np.zeros((_MAX_BLOCK, len(engine.outputs)))
         count = 1
         while engine.tick < end:
-            first, began, fall = engine.tick, time.perf_counter(), ""
+            first, began, ending = engine.tick, time.perf_counter(), None
             try:
                 with stop.breakable():
                     simulation.fill(rows[: int(min(count, end - first))])
             finally:
                 if engine.tick > first:
-                    trace, fall = self._falls.cut(simulation.trace(first, rows))
+                    trace, ending = self._endings.cut(simulation.trace(first, rows))
                     self._recorder.add(trace)
-            if fall:
-                return "fell", fall
+            if ending:
+                self._arrived = ending[0] == "completed"
+                return ending
             for watcher in watchers:
                 watcher(trace)
             fitting = count * block_seconds / (time.perf_counter() - began)
@@ -118,6 +122,8 @@ class Conductor:
 
     def _wrap_up(self) -> None:
         summary = self._summary
+        if self._simulation.experiment.settings.measure.goal:
+            summary.metrics["success"] = float(self._arrived)
         if self._pacer:
             summary.metrics["late_ticks"] = self._pacer.late_share
         if not self._duration and summary.sim_seconds:

@@ -47,16 +47,23 @@ class NodeProcess:
     def main(self) -> int:
         # Signals stay harmless to the very end, when a launcher may still be sending them.
         signal.pthread_sigmask(signal.SIG_UNBLOCK, self._stop.take_signals())
-        with ExitStack() as resources:
-            self._roster.join(self._name)
-            threading.Thread(target=self._watch, daemon=True).start()
-            try:
-                return self._run(resources)
-            except Stopped:
-                return self._conclude("interrupted", self._stop.reason)
-            except Exception as error:
-                known = isinstance(error, NeuromotorError)
-                return self._conclude("failed", str(error) if known else explain(error))
+        self._roster.join(self._name)
+        threading.Thread(target=self._watch, daemon=True).start()
+        resources = ExitStack()
+        try:
+            code = self._run(resources)
+        except Stopped:
+            code = self._conclude("interrupted", self._stop.reason)
+        except Exception as error:
+            known = isinstance(error, NeuromotorError)
+            code = self._conclude("failed", str(error) if known else explain(error))
+        try:
+            resources.close()
+        except NeuromotorError as error:
+            logger.error(error)
+            Summary.read(self._folder).overrule(str(error))
+            return 1
+        return code
 
     def _run(self, resources: ExitStack) -> int:
         domain.restrict_discovery(self._plan["options"]["discovery"])
@@ -70,8 +77,7 @@ class NodeProcess:
         experiment = load(self._folder / FOLDER / EXPERIMENT)
         local, listen = self._plan["groups"][self._name], experiment.command.listen
         simulation = resources.enter_context(Simulation(experiment, local=local))
-        if listen:
-            simulation.drop_script()
+        simulation.scripted_commands = not listen
         engine, epoch = simulation.engine, self._plan["epoch"]
         host = Host(engine, stop, namespace=namespace, epoch=epoch, listen=listen)
         resources.enter_context(closing(host))

@@ -4,10 +4,12 @@ import re
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import Field, field_validator
 
 from neuromotor.core.document import checked
+from neuromotor.core.errors import ConfigError
 from neuromotor.core.parameters import Parameters
+from neuromotor.experiment.schema import Settings
 
 _NAMESPACE = re.compile(r"([A-Za-z](_?[A-Za-z0-9])*(/|$))*")
 
@@ -15,8 +17,9 @@ _NAMESPACE = re.compile(r"([A-Za-z](_?[A-Za-z0-9])*(/|$))*")
 class Options(Parameters):
     host: Literal["embedded", "ros"] = "embedded"
     """One process without ROS, or one ROS 2 node per module."""
-    rate: float = Field(0.0, ge=0)
-    """Simulated seconds per second; 0 is as fast as possible. With `view`, the default is 1."""
+    rate: float | None = Field(None, ge=0)
+    """Simulated seconds per second. By default 0, which is as fast as possible, or 1 for a run
+    that is viewed or obeys topics."""
     out: Path | None = None
     """The run's folder, which must be new or empty. By default, a new one under `runs/`."""
     record: bool = True
@@ -30,11 +33,6 @@ class Options(Parameters):
     discovery: Literal["localhost", "subnet"] = "localhost"
     """ROS host: which machines can see and drive the robot."""
 
-    @model_validator(mode="before")
-    @classmethod
-    def _watchable_rate(cls, data: dict[str, Any]) -> dict[str, Any]:
-        return {"rate": 1.0, **data} if data.get("view") else data
-
     @field_validator("namespace")
     @classmethod
     def _ros_name(cls, namespace: str) -> str:
@@ -45,5 +43,11 @@ class Options(Parameters):
     @classmethod
     def of(cls, given: dict[str, Any]) -> "Options":
         """Check the caller's options. None stands for the default."""
+        for key in given.keys() & Settings.model_fields.keys() | given.keys() & {"cmd_vel", "set"}:
+            raise ConfigError(f"{key} belongs to the experiment. Pass it to neuromotor.load().")
         with checked(lambda key: f"--{key[0]}"):
-            return cls.model_validate({k: v for k, v in given.items() if v is not None})
+            options = cls.model_validate({k: v for k, v in given.items() if v is not None})
+        for key in ("processes", "namespace", "discovery"):
+            if options.host != "ros" and getattr(options, key) != cls.model_fields[key].default:
+                raise ConfigError(f"--{key} only applies to the ROS host. Add --host ros.")
+        return options

@@ -19,16 +19,16 @@ from neuromotor.experiment import node, shield
 from neuromotor.experiment.assembly import Experiment
 from neuromotor.experiment.conductor import Progress, listens, open_run
 from neuromotor.experiment.options import Options
-from neuromotor.messages.topics import ALWAYS_PRESENT, BODY
+from neuromotor.messages.topics import BODY
 from neuromotor.recording.summary import EXPERIMENT, Summary
 from neuromotor.ros import domain
+from neuromotor.ros.roster import Roster
 
 logger = logging.getLogger(__name__)
 
 _POLL_SECONDS = 0.1
 _EXIT_SECONDS = 2.2
 """How long the nodes get to leave by themselves, once the run is over."""
-_REPORT_SECONDS = 60.0
 
 
 @dataclass(frozen=True)
@@ -52,8 +52,10 @@ def prepare(experiment: Experiment, options: Options, launcher: int | None = Non
     body = engine.graph.modules[BODY]
     assert isinstance(body, Body)
     body.preflight()
-    apart = [n for n in engine.order if options.processes == "separate" and n not in ALWAYS_PRESENT]
-    groups = {BODY: [name for name in engine.order if name not in apart], **{n: [n] for n in apart}}
+    groups: dict[str, list[str]] = {BODY: []}
+    for name in engine.order:
+        single = options.processes == "single"
+        groups.setdefault(BODY if single else experiment.process_of(name), []).append(name)
     if options.discovery == "localhost" and len(groups) > domain.MAX_LOCALHOST_PROCESSES:
         raise ConfigError(
             f"{len(groups)} processes are more than the {domain.MAX_LOCALHOST_PROCESSES} that find "
@@ -77,16 +79,13 @@ def prepare(experiment: Experiment, options: Options, launcher: int | None = Non
         "Starting %d nodes in ROS domain %s. Discovery is %s: %s can see and drive the robot.",
         *(len(engine.order), domain.domain_id(), options.discovery, reach[options.discovery]),
     )
-    start = [
-        sys.executable,
-        "-I",
-        "-S",
-        shield.__file__,
-        "-P",
-        "-m",
-        node.__name__,
-        str(summary.folder),
-    ]
+    if listens(experiment, options) and any(event.commands for event in experiment.settings.script):
+        logger.warning(
+            "The robot obeys topics, so the script's commands are left out. "
+            "To follow the script, set command.listen to false."
+        )
+    python = [sys.executable, "-I", "-S", shield.__file__]
+    start = [*python, "-P", "-m", node.__name__, str(summary.folder)]
     duration = experiment.duration(listens(experiment, options))
     return Prepared(summary, {name: [*start, name] for name in groups}, duration)
 
@@ -104,31 +103,29 @@ def supervise(prepared: Prepared, progress: Progress | None = None) -> Summary:
                     progress(Summary.read(folder).sim_seconds, prepared.duration)
         finally:
             deaths = {name: code for name, child in children.items() if (code := child.poll())}
-            _end(children, signal.Signals[stop.reason or "SIGINT"], prepared)
+            with (again := Stop()).on_signals():
+                _end(children, signal.Signals[stop.reason or "SIGINT"], prepared, again)
         summary = Summary.read(folder)
         # A node that died before it joined the roster is known only here.
         for name, code in deaths.items():
             if not stop.reason and (summary.status == "interrupted" or not summary.ended):
                 how = signal.Signals(-code).name if code < 0 else f"exit code {code}"
-                summary.status, summary.reason = "failed", f"node {name} died ({how})"
-                summary.save()
+                summary.overrule(f"node {name} died ({how})")
         summary.end("interrupted", stop.reason or "a node left")
     return summary
 
 
-def _end(children: dict[str, subprocess.Popen[bytes]], number: int, prepared: Prepared) -> None:
+def _end(children: dict[str, subprocess.Popen[bytes]], number: int, prepared: Prepared, again: Stop) -> None:
     for child in children.values():
         child.send_signal(number)
     deadline = time.monotonic() + _EXIT_SECONDS
-    for name, child in children.items():
+    for child in children.values():
         with suppress(subprocess.TimeoutExpired):
             child.wait(max(deadline - time.monotonic(), 0))
-        if name != BODY:
-            child.kill()
-    if BODY in children and Summary.read(prepared.summary.folder).ended:
-        # It is only drawing the report.
-        with suppress(subprocess.TimeoutExpired):
-            children[BODY].wait(_REPORT_SECONDS)
-    for child in children.values():
+    # One that has left the run may still be saving its module's work, or drawing the report.
+    leaving = Roster(prepared.summary.folder / node.FOLDER).departed()
+    for name, child in sorted(children.items(), key=lambda item: item[0] in leaving):
+        while name in leaving and child.poll() is None and not again.reason:
+            time.sleep(_POLL_SECONDS)
         child.kill()
         child.wait()

@@ -2,7 +2,14 @@
 
 from typing import Any, Literal
 
-from pydantic import ConfigDict, Field, NonNegativeFloat, NonNegativeInt, PositiveFloat
+from pydantic import (
+    ConfigDict,
+    Field,
+    NonNegativeFloat,
+    NonNegativeInt,
+    PositiveFloat,
+    model_validator,
+)
 
 from neuromotor.core.parameters import Parameters
 
@@ -20,6 +27,8 @@ class ModuleEntry(Parameters):
     """A built-in or installed module's name, or `file.py:Class` relative to the experiment."""
     every: int = Field(1, ge=1, le=1000)
     """It runs on every n-th tick, and its outputs hold in between."""
+    process: str | None = Field(None, pattern=r"^[A-Za-z]\w*$")
+    """Under the ROS host, a process to share, such as `body`. By default it has its own."""
 
 
 class ConnectionEntry(Parameters):
@@ -33,11 +42,38 @@ class ConnectionEntry(Parameters):
     """What a delayed connection delivers on the first tick; by default, the output's default."""
 
 
+class Push(Parameters):
+    force: tuple[float, float, float]
+    """In N, along the world's axes."""
+    seconds: float = Field(0.2, gt=0, le=MAX_SECONDS)
+    """How long it lasts."""
+
+
 class Event(Parameters):
     at: float = Field(ge=0, le=MAX_SECONDS)
     """In seconds from the start."""
-    cmd_vel: tuple[float, float, float]
-    """The new command: forward and left in m/s, counter-clockwise in rad/s."""
+    cmd_vel: tuple[float, float, float] | None = None
+    """The new velocity: forward and left in m/s, counter-clockwise in rad/s."""
+    posture: tuple[float, float, float] | None = None
+    """The trunk's new height above normal in m, and its roll and pitch in rad."""
+    sit: bool | None = None
+    """True sits down, and false stands up."""
+    push: Push | None = None
+    """A push on the trunk."""
+    disable_leg: str | None = None
+    """The leg whose drives fail. It hangs limp from then on."""
+
+    @model_validator(mode="after")
+    def _does_something(self) -> "Event":
+        if not (self.commands or self.push or self.disable_leg):
+            raise ValueError("this does nothing. Add cmd_vel, posture, sit, push or disable_leg.")
+        return self
+
+    @property
+    def commands(self) -> dict[str, Any]:
+        """The new values of the `command` module's outputs."""
+        values = {"cmd_vel": self.cmd_vel, "posture": self.posture, "sit": self.sit}
+        return {port: value for port, value in values.items() if value is not None}
 
 
 class Start(Parameters):
@@ -51,7 +87,9 @@ class Measure(Parameters):
     fall_tilt: PositiveFloat | None = 1.0
     """The run ends as `fell` when the trunk tilts further than this, in rad."""
     fall_contact: PositiveFloat | None = 1.0
-    """It also does when the trunk touches something for this many seconds on end."""
+    """It also does when the trunk touches something for this many seconds on end, unless told to sit."""
+    goal: PositiveFloat | None = None
+    """The run is completed once the robot is this many metres ahead of its start."""
 
 
 class Settings(Parameters):
@@ -61,8 +99,8 @@ class Settings(Parameters):
     """One line, shown by `neuromotor list`."""
     robot: str = "hector"
     """A bundled robot, or a profile's path."""
-    world: str = "flat"
-    """A bundled world, or an SDF file's path."""
+    world: Any = "flat"
+    """A bundled world, an SDF file's path, or a terrain to generate, as in `{terrain: rubble}`."""
     sim: Literal["mujoco", "gazebo"] = "mujoco"
     """The simulator."""
     duration: float | None = Field(None, ge=0, le=MAX_SECONDS)
@@ -86,6 +124,6 @@ class Settings(Parameters):
     script: list[Event] = []
     """Timed events."""
     measure: Measure = Field(default_factory=Measure)
-    """What counts as a fall."""
+    """What ends the run early."""
     versions: dict[str, str] = {}
     """What a run was made with. Another version may give other numbers."""

@@ -5,18 +5,21 @@ import copy
 import math
 from collections.abc import Collection, Sequence
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
+from neuromotor.bodies.body import Body
 from neuromotor.control.command import Command
+from neuromotor.core.document import checked
 from neuromotor.core.engine import Engine, Snapshot
 from neuromotor.core.errors import ConfigError
 from neuromotor.core.port import Floats
 from neuromotor.core.trace import Trace
 from neuromotor.experiment.assembly import Experiment
 from neuromotor.experiment.loading import load
-from neuromotor.messages.topics import COMMAND
+from neuromotor.experiment.schema import Event
+from neuromotor.messages.topics import BODY, COMMAND
 
 
 class Simulation:
@@ -38,6 +41,7 @@ class Simulation:
         self.experiment = experiment if isinstance(experiment, Experiment) else load(experiment)
         self.engine = Engine(self.experiment.graph(), local, fuse)
         self._event_ticks = list(self.experiment.script)
+        self.scripted_commands = True
         self.reset()
 
     def reset(self) -> None:
@@ -46,20 +50,29 @@ class Simulation:
 
     def command(self, cmd_vel: Sequence[float]) -> None:
         """Set the velocity command from the next tick on, until the script changes it."""
-        if len(cmd_vel) != 3 or not all(map(math.isfinite, cmd_vel)):
-            raise ConfigError(f"cmd_vel is three finite numbers (x, y, yaw), not {cmd_vel}.")
-        module = self.engine.graph.modules[COMMAND]
-        assert isinstance(module, Command)
-        module.latch(cmd_vel)
+        self.apply(cmd_vel=cmd_vel)
 
-    def drop_script(self) -> None:
-        """Leave the command to the caller alone."""
-        self._event_ticks = []
+    def apply(self, **event: Any) -> None:
+        """Do now what a script's event can: cmd_vel, posture, sit, push or disable_leg."""
+        with checked(lambda key: ".".join(map(str, key)) or "apply"):
+            self._apply(Event(at=0, **event))
+
+    def _apply(self, event: Event) -> None:
+        command, body = (self.engine.graph.modules[name] for name in (COMMAND, BODY))
+        assert isinstance(command, Command)
+        assert isinstance(body, Body)
+        for port, value in event.commands.items() if self.scripted_commands else ():
+            command.latch(port, value)
+        if event.push:
+            body.push(event.push.force, event.push.seconds)
+        if event.disable_leg:
+            body.disable_leg(event.disable_leg)
 
     def advance(self, seconds: float) -> Trace:
         """Run for a simulated time, and return every output on every tick of it."""
-        if not 0 <= seconds < math.inf:
-            raise ConfigError(f"cannot advance by {seconds} seconds.")
+        tick = self.experiment.settings.tick
+        if not 0 <= seconds < math.inf or abs(math.remainder(seconds / tick, 1)) > 1e-6:
+            raise ConfigError(f"{seconds} s is not a whole number of ticks of {tick} s.")
         first = self.engine.tick
         rows = np.empty((self.experiment.tick_at(seconds), len(self.engine.outputs)))
         self.fill(rows)
@@ -71,7 +84,8 @@ class Simulation:
             tick, events = self.engine.tick, self._event_ticks
             following = bisect.bisect_right(events, tick)
             if following and events[following - 1] == tick:
-                self.command(self.experiment.script[tick])
+                for event in self.experiment.script[tick]:
+                    self._apply(event)
             count = events[following] - tick if following < len(events) else len(rows)
             self.engine.advance(rows[:count])
             rows = rows[count:]

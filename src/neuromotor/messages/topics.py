@@ -10,6 +10,8 @@ from neuromotor.robots.robot import Robot
 
 BODY, SAFETY, COMMAND = ALWAYS_PRESENT = ("body", "safety", "command")
 """The modules that every experiment has. They share a process."""
+ODOMETRY = "odometry"
+"""The module whose outputs are the `odom` topic, if there is one."""
 JOINT_STATE = "sensor_msgs/msg/JointState"
 WORLD_FRAME = "world"
 CMD_VEL = "cmd_vel"
@@ -64,19 +66,27 @@ def robot_topics(robot: Robot, signals: Mapping[str, Signal]) -> dict[str, Templ
         "angular_velocity": turning,
         "linear_acceleration": vector("body.linear_acceleration"),
     }
-    odometry = {
-        "header": {"frame_id": WORLD_FRAME},
-        "child_frame_id": trunk,
-        "pose": {"pose": {"position": vector("body.true_position"), "orientation": orientation}},
-        "twist": {"twist": {"linear": vector("body.true_velocity"), "angular": turning}},
-    }
-    return {
+    def odometry(frame: str, position: str, attitude: str, linear: str, angular: str) -> Template:
+        values = {
+            "header": {"frame_id": frame},
+            "child_frame_id": trunk,
+            "pose": {"pose": {"position": vector(position), "orientation": vector(attitude)}},
+            "twist": {"twist": {"linear": vector(linear), "angular": vector(angular)}},
+        }
+        return Template("nav_msgs/msg/Odometry", values)
+
+    truth = ("true_position", "orientation", "true_velocity", "angular_velocity")
+    templates = {
         "/clock": Template("rosgraph_msgs/msg/Clock", {}),
         "joint_states": Template(JOINT_STATE, joint_states),
         "joint_commands": Template(JOINT_STATE, joint_commands),
         "imu": Template("sensor_msgs/msg/Imu", imu),
-        "ground_truth/odom": Template("nav_msgs/msg/Odometry", odometry),
+        "ground_truth/odom": odometry(WORLD_FRAME, *(f"{BODY}.{port}" for port in truth)),
     }
+    estimates = [f"{ODOMETRY}.{port.removeprefix('true_')}" for port in truth]
+    if signals.keys() >= set(estimates):
+        templates["odom"] = odometry("odom", *estimates)
+    return templates
 
 
 def latched_command(signals: Mapping[str, Signal]) -> Template:

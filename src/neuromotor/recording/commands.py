@@ -1,8 +1,9 @@
-"""cmd_vel.csv: the commands that came from outside, kept so that the run can be repeated."""
+"""commands.csv: the commands that came from outside, kept so that the run can be repeated."""
 
 import csv
 import math
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -11,28 +12,32 @@ from neuromotor.core.files import MIB, read_bytes
 from neuromotor.core.port import Floats
 from neuromotor.core.trace import Trace
 
-FILE_NAME = "cmd_vel.csv"
-_HEADER = ["time", "x", "y", "yaw"]
+FILE_NAME = "commands.csv"
 MAX_BYTES = 256 * MIB
-
-Timed = tuple[float, tuple[float, ...]]
+_COLUMNS = {
+    "at": ["time"],
+    "cmd_vel": ["x", "y", "yaw"],
+    "posture": ["height", "roll", "pitch"],
+    "sit": ["sit"],
+}
+_HEADER = [name for names in _COLUMNS.values() for name in names]
 
 
 class CommandLog:
-    """Writes one row for each tick on which the command changed."""
+    """Writes one row for each tick on which a command changed."""
 
     def __init__(self, folder: Path) -> None:
         self._path = folder / FILE_NAME
         self._lines = [",".join(_HEADER)]
-        self._last: Floats = np.full((1, 3), np.nan)
+        self._last: Floats = np.full((1, len(_HEADER) - 1), np.nan)
         self.commit()
 
     def add(self, trace: Trace) -> None:
-        commands = trace["command.cmd_vel"]
+        commands = trace.only([f"command.{port}" for port in list(_COLUMNS)[1:]]).rows
         changed = (commands != np.concatenate([self._last, commands[:-1]])).any(axis=1)
         rows = np.column_stack((trace.time.round(6), commands))[changed]
         self._lines += [",".join(map(repr, row)) for row in rows.tolist()]
-        self._last = commands[-1:].copy()
+        self._last = commands[-1:]
 
     def commit(self) -> None:
         with self._path.open("a", encoding="utf-8") as file:
@@ -43,26 +48,38 @@ class CommandLog:
         """Do nothing: the file is only open during a commit."""
 
 
-def read_commands(path: Path) -> list[Timed]:
-    """Read the times in seconds and the commands."""
+def read_commands(path: Path) -> list[dict[str, Any]]:
+    """Read each row as the keys of a script's event. Posture and sit may be left out."""
     try:
         lines = read_bytes(path, MAX_BYTES).decode("utf-8-sig").splitlines()
-        cells = [[cell.strip() for cell in row] for row in csv.reader(lines, skipinitialspace=True)]
+        first = next(filter(str.strip, lines), "")
+        table = csv.reader(lines, delimiter=max(",;\t", key=first.count), skipinitialspace=True)
+        rows = [(n, [cell.strip() for cell in row]) for n, row in enumerate(table, 1) if any(row)]
     except (UnicodeDecodeError, csv.Error) as error:
         raise ConfigError(f"{path} is not CSV in UTF-8: {error}.") from None
-    rows = [(number, row) for number, row in enumerate(cells, 1) if any(row)]
-    if not rows or [cell.lower() for cell in rows[0][1]] != _HEADER:
-        raise ConfigError(f"{path}: the first line should be '{','.join(_HEADER)}', with commas.")
-    commands: list[Timed] = []
+    header = [cell.lower() for cell in rows[0][1]] if rows else []
+    present = {key: names for key, names in _COLUMNS.items() if set(names) & set(header)}
+    for name in _HEADER[:4] + [name for names in present.values() for name in names]:
+        if header.count(name) != 1:
+            raise ConfigError(f"{path}: the first line must name the column '{name}', once.")
+    events = []
     for number, row in rows[1:]:
-        try:
-            values = tuple(map(float, row))
-        except ValueError:
-            values = ()
-        if len(values) != len(_HEADER) or not all(map(math.isfinite, values)) or values[0] < 0:
-            raise ConfigError(
-                f"{path}:{number}: expected a time from 0 on and three finite numbers, "
-                f"not '{','.join(row):.60}'."
-            )
-        commands.append((values[0], values[1:]))
-    return commands
+        if any(row[len(header) :]):
+            raise ConfigError(f"{path}:{number}: too many values. Write decimals with a point.")
+        cells = dict(zip(header, row, strict=False))
+        values = {
+            key: [_number(cells.get(name, ""), f"{path}:{number}: {name}") for name in names]
+            for key, names in present.items()
+        }
+        events.append({key: value if len(value) > 1 else value[0] for key, value in values.items()})
+    return events
+
+
+def _number(text: str, place: str) -> float:
+    try:
+        value = float(text)
+    except ValueError:
+        value = math.nan
+    if not math.isfinite(value):
+        raise ConfigError(f"{place} should be a number such as -0.05, not '{text:.40}'.")
+    return value

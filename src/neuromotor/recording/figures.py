@@ -84,13 +84,15 @@ def _speeds(whole: Trace) -> Iterator[Drawing]:
         ("speed", "m/s", {0: "forward", 1: "left"}),
         ("turn rate", "rad/s", {2: "yaw"}),
     ):
-        if title != "speed" and not commanded[2].any():
+        if title != "speed" and commanded.any() and not commanded[2].any():
             continue
         axes, labels = _axes(2.4, _TIME, unit), []
         for axis, name in names.items():
-            axes.plot(whole.time, commanded[axis], "--", color=f"C{axis}", alpha=0.7)
+            if commanded.any():
+                axes.plot(whole.time, commanded[axis], "--", color=f"C{axis}", alpha=0.7)
+                labels.append(f"{name}, command")
             axes.plot(whole.time, _smoothed(whole.time, achieved[axis]), color=f"C{axis}")
-            labels += [f"{name}, command", f"{name}, achieved"]
+            labels.append(f"{name}, achieved")
         title = f"Commanded and achieved {title} (mean over {_SMOOTHING_SECONDS:g} s)"
         yield _drawing(title, axes, labels)
 

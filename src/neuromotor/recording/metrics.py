@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from neuromotor.core.trace import Trace
+from neuromotor.messages.topics import ODOMETRY
 from neuromotor.recording import gait
 from neuromotor.robots import geometry
 
@@ -20,6 +21,8 @@ METRICS = {
     "peak_torque": ("N·m", "Largest torque of any drive"),
     "step_period": ("s", "Time per step, at the end of the run"),
     "duty_factor": ("", "Share of a step with the foot loaded, at the end of the run"),
+    "success": ("", "1 if the goal was reached, in a run that has one"),
+    "odometry_error": ("m", "Distance between the odometry's position and the true one"),
     "late_ticks": ("", "Share of ticks that missed their wall-clock deadline"),
 }
 
@@ -31,7 +34,7 @@ class Metrics:
         self._dt = dt
         self._start: tuple[float, float, float] | None = None
         self._heading = self._along_trunk = 0.0
-        self.values = dict.fromkeys(list(METRICS)[: list(METRICS).index("step_period")], 0.0)
+        self.values = dict.fromkeys(("turn", "max_tilt", "trunk_contact", "peak_torque"), 0.0)
 
     def add(self, trace: Trace) -> None:
         values, orientation = self.values, trace["body.orientation"]
@@ -51,7 +54,12 @@ class Metrics:
         values["forward"] = x * math.cos(facing) + y * math.sin(facing)
         values["sideways"] = y * math.cos(facing) - x * math.sin(facing)
         values["turn"] += ((turns + np.pi) % math.tau - np.pi).sum()
-        values["commanded_distance"] += np.hypot(commands[:, 0], commands[:, 1]).sum() * self._dt
+        # Where a module of the experiment steers, the command stays 0 and means nothing.
+        if commanded := np.hypot(commands[:, 0], commands[:, 1]).sum() * self._dt:
+            values["commanded_distance"] = values.get("commanded_distance", 0.0) + commanded
+        if f"{ODOMETRY}.position" in trace.signals:
+            estimate = trace[f"{ODOMETRY}.position"][-1, :2]
+            values["odometry_error"] = math.dist(estimate, (values["forward"], values["sideways"]))
         values["mean_speed"] = self._along_trunk / max(trace.time[-1], self._dt)
         values["max_tilt"] = max(values["max_tilt"], geometry.tilt(orientation).max())
         values["trunk_contact"] += np.count_nonzero(trace["body.trunk_contact"]) * self._dt

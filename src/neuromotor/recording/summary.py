@@ -73,6 +73,12 @@ class Summary:
         why = f": {self.reason.rstrip('.')}" if self.reason else ""
         return f"{self.status.capitalize()} after {self.sim_seconds:g} s{why}."
 
+    def overrule(self, reason: str) -> None:
+        """Count the run as failed after all, unless it has failed for a known reason."""
+        if self.status != "failed" or not self.ended:
+            self.status, self.reason = "failed", reason
+            self.save()
+
     def end(self, status: Status, reason: str) -> None:
         """Say how the run ended, unless it has been said."""
         if not self.ended:

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -50,11 +51,14 @@ def tilt(quaternions: Floats) -> Floats:
 
 @dataclass(frozen=True)
 class Shape:
-    """A primitive.
+    """A primitive, a height map or a mesh.
 
     Attributes:
         size: Full lengths for a box, (radius,) for a sphere, (radius, length) for a cylinder
-            along z, and the drawn extent of a plane, whose normal is z.
+            along z, and the drawn extent of a plane, whose normal is z. For a height map, its
+            extent and greatest height; for a mesh, its scale.
+        heights: A height map's, from 0 to 1, with rows along +y and columns along +x.
+        file: A mesh's.
     """
 
     kind: str
@@ -62,6 +66,8 @@ class Shape:
     pose: Floats
     colour: Colour = GREY
     friction: float = 1.0
+    heights: Floats | None = None
+    file: Path | None = None
 
     def moved(self, by: Floats) -> "Shape":
         """Return the shape as seen from a parent frame."""

@@ -1,7 +1,8 @@
 """Forward and inverse kinematics of a leg with any number of revolute joints.
 
 A *chain* is a record of the leg with all angles at zero, in the trunk's frame: the joints'
-unit `axes` (n, 3), `points` on them (n, 3), the `foot` (3,), and limits `lower` and `upper` (n,).
+unit `axes` (n, 3), `points` on them (n, 3), the `foot` (3,), limits `lower` and `upper` (n,),
+and the angles `rest` (n,) from which searches start.
 """
 
 import math
@@ -13,17 +14,23 @@ from neuromotor.robots.vectors import Vec, add, clip, cross, dot, rotate, scale,
 
 _TOLERANCE = 1e-6
 """Metres."""
+_HOMING = 0.05
 _MAX_TURN = 0.3
 """Radians per iteration, so that a far target cannot flip the knee."""
 
 
 @jitable
 def foot_position(chain: Record, angles: Floats, jacobian: Floats) -> Vec:
-    """Return the foot in the trunk's frame, and write ∂foot/∂angle into `jacobian` (n, 3).
+    """Return the foot in the trunk's frame, and write ∂foot/∂angle into `jacobian` (n, 3)."""
+    return carried(chain, vec(chain.foot), angles, jacobian)
 
-    This is the product of exponentials, applied from the foot inwards.
+
+@jitable
+def carried(chain: Record, foot: Vec, angles: Floats, jacobian: Floats) -> Vec:
+    """Do the same for any point that the first len(angles) joints carry.
+
+    This is the product of exponentials, applied from that point inwards.
     """
-    foot = vec(chain.foot)
     for joint in range(len(angles) - 1, -1, -1):
         axis, point = vec(chain.axes[joint]), vec(chain.points[joint])
         cos, sin = math.cos(angles[joint]), math.sin(angles[joint])
@@ -69,3 +76,15 @@ def reach(chain: Record, target: Vec, angles: Floats, jacobian: Floats, iteratio
             turn = clip(dot(vec(jacobian[joint]), pull), -_MAX_TURN, _MAX_TURN)
             angles[joint] = clip(angles[joint] + turn, chain.lower[joint], chain.upper[joint])
     return math.sqrt(squared)
+
+
+@jitable
+def follow(chain: Record, target: Vec, angles: Floats, jacobian: Floats) -> float:
+    """Take a leg to a target near its last one, and return the distance left.
+
+    A leg with joints to spare is drawn to its resting angles, so that it cannot wander off.
+    """
+    if len(angles) > 3:
+        for joint in range(len(angles)):
+            angles[joint] += _HOMING * (chain.rest[joint] - angles[joint])
+    return reach(chain, target, angles, jacobian, 6)

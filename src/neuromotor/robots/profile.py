@@ -7,6 +7,7 @@ from pydantic import Field, NonNegativeFloat, PositiveFloat
 from neuromotor.core.parameters import Parameters
 
 FORMAT = 1
+Contact = Literal["load", "torque", "predicted"]
 
 
 class LegProfile(Parameters):
@@ -30,6 +31,13 @@ class Step(Parameters):
     """The top of a swing above the stance, in m."""
     swing_speed: PositiveFloat
     """Of the foot along its swing, in m/s."""
+
+
+class Seat(Parameters):
+    spread: NonNegativeFloat = 0.0
+    """How far the feet step outward before the robot sits down, in m."""
+    drop: NonNegativeFloat = 0.0
+    """How far the trunk then sinks, in m."""
 
 
 class Envelope(Parameters):
@@ -58,5 +66,10 @@ class Profile(Parameters):
     """Torque, speed and angle limits come from the URDF."""
     step: Step
     """The step that suits this robot."""
+    seat: Seat = Field(default_factory=Seat)
+    """How it sits down."""
+    contact: Contact = "load"
+    """How a foot knows that it has landed: a sensor in the foot, the drives' torques, or a
+    prediction from its height, which only works on flat ground."""
     max_velocity: Envelope
     """Commands beyond this are scaled down."""

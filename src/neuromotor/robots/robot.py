@@ -1,6 +1,6 @@
 """A robot: its URDF joined with its profile."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -14,6 +14,7 @@ from neuromotor.core.errors import ConfigError, suggest
 from neuromotor.core.kernel import as_record
 from neuromotor.core.port import Floats, Port
 from neuromotor.robots import kinematics, profile
+from neuromotor.robots.geometry import GRAVITY
 from neuromotor.robots.profile import LegProfile, Profile
 from neuromotor.robots.urdf import Description, Joint, read_urdf
 from neuromotor.robots.vectors import vec
@@ -55,10 +56,16 @@ class Leg:
             kinematics.foot_position(as_record(self.chain), np.asarray(angles, float), jacobian)
         )
 
+    def jacobian(self, angles: Floats) -> Floats:
+        """Return ∂foot/∂angle, shape (joints, 3)."""
+        jacobian = np.zeros((len(self.joints), 3))
+        kinematics.foot_position(as_record(self.chain), angles, jacobian)
+        return jacobian
+
     def angles(self, foot: Floats) -> Floats:
-        """Return joint angles that put the foot at a position, searching from mid-range."""
+        """Return joint angles that put the foot at a position, searching from the resting ones."""
         chain = as_record(self.chain)
-        angles = np.array((chain.lower + chain.upper) / 2)
+        angles = np.array(chain.rest)
         miss = kinematics.reach(chain, vec(foot), angles, np.zeros((len(angles), 3)), 100)
         if miss > _REACHED:
             wanted, got = (
@@ -105,6 +112,51 @@ class Robot:
     def indices(self, leg: Leg) -> list[int]:
         """Return the positions of a leg's joints in `joints`."""
         return [self.joint_names.index(name) for name in leg.joint_names]
+
+    def all_chains(self, order: Sequence[str] | None = None) -> dict[str, Any]:
+        """Return the legs for a kernel that loops over them.
+
+        `chains` are the records, `joints` their joints' indices and `counts` their lengths.
+        Shorter legs are filled up with joints that have no axis, and so move nothing.
+        """
+        legs = [self.legs[name] for name in order or self.legs]
+        most = max(len(leg.joints) for leg in legs)
+
+        def filled(values: Any) -> Any:
+            return np.pad(values, [(0, most - len(values))] + [(0, 0)] * (np.ndim(values) - 1))
+
+        chains = [{k: v if k == "foot" else filled(v) for k, v in leg.chain.items()} for leg in legs]
+        for leg, chain in zip(legs, chains, strict=True):
+            chain["points"][len(leg.joints) :] = chain["foot"]
+        return {
+            "chains": np.array([as_record(chain) for chain in chains]),
+            "joints": np.array([filled(self.indices(leg)) for leg in legs]),
+            "counts": np.array([len(leg.joints) for leg in legs]),
+        }
+
+    def _masses(self, leg: Leg, angles: Floats) -> Iterator[tuple[float, Floats, Floats]]:
+        """Yield the mass of each link of a leg, with its centre and that centre's Jacobian."""
+        chain, description = as_record(leg.chain), self.description
+        for count, joint in enumerate(leg.joints, 1):
+            mass = description.bodies[joint.child].inertial.moved(description.rest_poses[joint.child])
+            jacobian = np.zeros((len(angles), 3))
+            centre = kinematics.carried(chain, vec(mass.centre), angles[:count], jacobian)
+            yield mass.mass, np.array(centre), jacobian
+
+    def holding_torques(self, leg: Leg, angles: Floats) -> Floats:
+        """Return the torques that hold a leg's own weight in the air, under a level trunk."""
+        return np.sum([GRAVITY * m * slopes[:, 2] for m, _, slopes in self._masses(leg, angles)], 0)
+
+    def centre_of_mass(self) -> Floats:
+        """Return it in the trunk's frame, at the starting posture."""
+        description = self.description
+        in_legs = {joint.child for leg in self.legs.values() for joint in leg.joints}
+        rest = (n for n in description.bodies if n not in in_legs)
+        inertials = [description.bodies[n].inertial.moved(description.rest_poses[n]) for n in rest]
+        moments = [inertial.mass * inertial.centre for inertial in inertials]
+        for leg in self.legs.values():
+            moments += [m * at for m, at, _ in self._masses(leg, self.posture[self.indices(leg)])]
+        return np.asarray(np.sum(moments, axis=0) / self.mass)
 
     def angle_port(self, doc: str, leg: Leg | None = None, at_posture: bool = False) -> Port:
         """Return a port for the angles of all joints, or of one leg's."""
@@ -171,5 +223,6 @@ def _leg(name: str, settings: LegProfile, description: Description) -> Leg:
         "foot": (poses[-1] @ offset)[:3, 3],
         "lower": np.array([joint.lower for joint in joints]),
         "upper": np.array([joint.upper for joint in joints]),
+        "rest": np.array([(joint.lower + joint.upper) / 2 for joint in joints]),
     }
     return Leg(name, tuple(joints), chain, body, offset[:3, 3], poses[0][:3, 3] + settings.stance)

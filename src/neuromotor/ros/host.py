@@ -117,7 +117,7 @@ class Host:
         command = self._engine.graph.modules[name]
         assert isinstance(command, Command)
         listener = Listener(self._nodes[name], command)
-        self._inboxes.append(listener.inbox)
+        self._inboxes += listener.inboxes
         return [listener]
 
     def _robot_senders(self) -> list[Stage]:

@@ -1,14 +1,17 @@
-"""Obeys the `cmd_vel` topic, and stops the robot when it falls silent."""
+"""Obeys the topics `cmd_vel`, `cmd_pose` and `sit`, and stops when `cmd_vel` falls silent."""
 
 import logging
 import math
 
-from geometry_msgs.msg import Twist, TwistStamped
+import numpy as np
+from geometry_msgs.msg import Pose, Twist, TwistStamped
 from rclpy.node import Node
 from rclpy.qos import QoSProfile, ReliabilityPolicy
+from std_msgs.msg import Bool
 
 from neuromotor.control.command import Command
 from neuromotor.messages.topics import CMD_VEL
+from neuromotor.robots.vectors import attitude
 from neuromotor.ros.raw import Inbox
 
 logger = logging.getLogger(__name__)
@@ -24,19 +27,26 @@ class Listener:
     def __init__(self, node: Node, command: Command) -> None:
         self._node, self._command = node, command
         self._type = TwistStamped if command.params.stamped else Twist
-        self.inbox = Inbox(node, self._type, CMD_VEL, _QOS)
+        types = {CMD_VEL: self._type, "cmd_pose": Pose, "sit": Bool}
+        self.inboxes = [Inbox(node, kind, topic, _QOS) for topic, kind in types.items()]
         self._patience = math.ceil(command.params.timeout / command.dt - 1e-6)
         self._silent_ticks = 0
         self._warnings: set[str] = set()
-        command.latch(_STAND)
+        command.latch("cmd_vel", _STAND)
         node.create_timer(1.0, self._check_publishers)
 
     def __call__(self) -> None:
-        message = self.inbox.take(raw=False)
+        message, pose, sit = (inbox.take(raw=False) for inbox in self.inboxes)
+        if sit is not None:
+            self._command.latch("sit", sit.data)
+        if pose is not None:
+            turn = pose.orientation
+            roll, pitch, _ = attitude(np.array([turn.x, turn.y, turn.z, turn.w]))
+            self._command.latch("posture", np.nan_to_num((pose.position.z, roll, pitch)))
         if message is None:
             self._silent_ticks += 1
             if self._silent_ticks == self._patience:
-                self._command.latch(_STAND)
+                self._command.latch("cmd_vel", _STAND)
             return
         self._silent_ticks = 0
         twist = message.twist if self._type is TwistStamped else message
@@ -44,7 +54,7 @@ class Listener:
         if not all(map(math.isfinite, cmd_vel)):
             self._warn("A cmd_vel held NaN or infinity, and was taken as a stop.")
             cmd_vel = _STAND
-        self._command.latch(cmd_vel)
+        self._command.latch("cmd_vel", cmd_vel)
 
     def _check_publishers(self) -> None:
         """Say so when a publisher has the wrong type, which ROS passes over in silence."""

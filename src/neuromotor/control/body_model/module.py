@@ -1,73 +1,48 @@
 """The body model as a module: it moves the stance feet together so that the trunk obeys."""
 
-import math
 from typing import Literal
 
 import numpy as np
-from pydantic import Field, PositiveFloat
+from pydantic import Field
 
-from neuromotor.control.body_model import network
-from neuromotor.control.hexapod import LEGS, require_hexapod
+from neuromotor.control import steering
+from neuromotor.control.body_model import balance, ground, network, posture
+from neuromotor.control.command import posture_port
+from neuromotor.control.hexapod import LEGS, StanceParams, require_hexapod, stances, step_of
 from neuromotor.core.fusion import jitable
 from neuromotor.core.kernel import KernelModule, Record, Values
-from neuromotor.core.parameters import Parameters
-from neuromotor.core.port import XYZ, XYZW, Floats, Port, twist_port
-from neuromotor.robots.profile import Envelope
+from neuromotor.core.port import XYZ, Floats, Port
 from neuromotor.robots.robot import Robot
-from neuromotor.robots.vectors import Vec, add, clip, norm, scale, store, sub
+from neuromotor.robots.vectors import ZERO, add, attitude, scale, store, sub, vec
 
 ITERATIONS = 2
 PULL_PER_SPEED = 0.2
 """Seconds: the published pull of 0.020 walks at about 0.10 m/s."""
-_MAX_HEADING_ERROR = 0.1
-"""Radians. A robot that is turned further, by a hand or a wall, accepts its new heading."""
 
 
 @jitable
-def _envelope_norm(limits: Record, twist: Vec) -> float:
-    """Return how far out a velocity is: 1 on the envelope, infinite in a forbidden direction."""
-    along = limits.forward if twist[0] >= 0.0 else limits.backward
-    total = 0.0
-    for value, limit in ((twist[0], along), (twist[1], limits.sideways), (twist[2], limits.yaw)):
-        if value != 0.0:
-            total = math.hypot(total, value / limit if limit > 0.0 else math.inf)
-    return total
-
-
-@jitable
-def _follow_command(params: Record, velocity: Floats, command: Vec, outputs: Record) -> None:
-    """Ramp `velocity` towards the command, scaled into the envelope."""
-    finite = math.isfinite(command[0] + command[1] + command[2])
-    size = _envelope_norm(params.envelope, command) if finite else math.inf
-    outputs.excess = 1.0 - 1.0 / size if size > 1.0 + 1e-9 else 0.0
-    goal = scale(command, 1.0 / max(size, 1.0)) if size < math.inf else network.ZERO
-    change = sub(goal, velocity)
-    steps = 1.0
-    for axis in range(3):
-        steps = max(steps, abs(change[axis]) / params.max_change[axis])
-    store(velocity, goal if steps == 1.0 else add(velocity, scale(change, 1.0 / steps)))
-
-
-@jitable
-def _steer(params: Record, state: Record, orientation: Floats, yaw_rate: float) -> float:
-    """Return the yaw rate that makes up for the heading lost to slipping feet."""
-    x, y, z, w = orientation[0], orientation[1], orientation[2], orientation[3]
-    before, state.heading = state.heading, math.atan2(2 * (w * z + x * y), 1 - 2 * (y * y + z * z))
-    turned = (state.heading - before + math.pi) % math.tau - math.pi
-    walking = norm(state.velocity) > 0.0
-    if not (walking and math.isfinite(turned) and (x or y or z or w)):
-        state.heading_error = 0.0
-        return yaw_rate
-    error = state.heading_error + yaw_rate * params.dt - turned
-    state.heading_error = clip(error, -_MAX_HEADING_ERROR, _MAX_HEADING_ERROR)
-    return float(yaw_rate + params.heading_gain * state.heading_error)
+def _carry_trunk(params: Record, state: Record, inputs: Record, outputs: Record) -> None:
+    """Set the trunk's height, attitude and sway."""
+    roll, pitch, _ = attitude(inputs.orientation)
+    tilt = (roll - state.posture.held[1], pitch - state.posture.held[2], 0.0)
+    roughness = 0.0
+    for leg in range(6):
+        roughness = max(roughness, inputs.roughness[leg])
+    outputs.caution = roughness
+    posture.hold(params, state.posture, inputs, outputs, params.rough_height * roughness)
+    ground.adapt(params, state, inputs, outputs, tilt)
+    balance.keep(params, state, inputs, outputs, tilt)
+    outputs.pose[0], outputs.pose[1] = state.sway[0], state.sway[1]
 
 
 @jitable
 def move_body(params: Record, state: Record, inputs: Record, outputs: Record) -> None:
     """Register touchdowns and lift-offs, pull, and iterate the network."""
-    net, command = state.network, inputs.cmd_vel
-    _follow_command(params, state.velocity, (command[0], command[1], command[2]), outputs)
+    net, steer = state.network, state.steering
+    posture.sit_or_stand(params, state.posture, inputs, steer.velocity)
+    command = ZERO if state.posture.busy else vec(inputs.cmd_vel)
+    steering.follow(params.steering, steer, command, outputs)
+    _carry_trunk(params, state, inputs, outputs)
     pace = 1.0
     for i in range(6):
         pace = min(pace, inputs.pace[i])
@@ -75,10 +50,12 @@ def move_body(params: Record, state: Record, inputs: Record, outputs: Record) ->
             net.grounded[i] = False
         elif not net.grounded[i]:
             network.put_down(net, i, sub(inputs.foothold[i], params.mounts[i]))
+    outputs.pace = pace
 
-    x, y, yaw = scale(state.velocity, pace)
+    x, y, yaw = scale(steer.velocity, pace)
     if not params.jointed:
-        yaw = _steer(params, state, inputs.orientation, yaw)
+        steered = steering.hold_heading(params.steering, steer, inputs.orientation, yaw)
+        yaw += pace * (steered - yaw)
     interval = params.dt / ITERATIONS
     turn = (0.0, 0.0, yaw * interval)
     for _ in range(ITERATIONS):
@@ -88,23 +65,21 @@ def move_body(params: Record, state: Record, inputs: Record, outputs: Record) ->
             network.pull_rigidly(net, params.mounts, (x * interval, y * interval, 0.0), turn)
         network.iterate(net, params.jointed)
         network.turn_ground(net, turn)
-
-    store(outputs.velocity, state.velocity)
     for i in range(6):
         store(outputs.stance_target[i], add(params.mounts[i], net.leg[i]))
 
 
-class BodyParams(Parameters):
+class BodyParams(steering.SteeringParams, StanceParams):
     trunk: Literal["rigid", "jointed"] = "rigid"
     """`rigid` pulls on all legs at once and tracks any velocity. `jointed` is the published
     chain of three segments pulled by the head. It only goes forward, and the command sets its
     pull, so it reaches 65 to 85% of the commanded speed."""
-    max_velocity: Envelope | None = None
-    """Replaces the robot's. A command beyond it is scaled down along the same path."""
-    ramp_time: PositiveFloat = 0.5
-    """Seconds from standing to full speed, and back."""
-    heading_gain: float = Field(0.5, ge=0, le=5)
-    """How fast a heading error that the IMU shows is steered out, in 1/s."""
+    levelling: float = Field(1.0, ge=0, le=1)
+    """With an IMU, 1 keeps the trunk as level as the legs allow, and 0 parallel to the ground."""
+
+
+def _per_leg(doc: str, unit: str = "", default: float | None = None) -> Port:
+    return Port(LEGS, unit=unit, doc=doc, default=default)
 
 
 class BodyModel(KernelModule):
@@ -117,20 +92,33 @@ class BodyModel(KernelModule):
     def declare(self) -> None:
         require_hexapod(self.robot)
         self.input_ports = {
-            "cmd_vel": twist_port("The wanted velocity of the trunk."),
-            "orientation": Port(XYZW, doc="From the IMU, if there is one.", default=0),
-            "foothold": Port(LEGS, XYZ, unit="m", doc="Where to register a foot that lands."),
-            "stance": Port(LEGS, doc="1 for a leg in stance."),
-            "pace": Port(LEGS, doc="The share of the velocity that each leg can follow."),
+            **steering.INPUTS,
+            "posture": posture_port("The wanted height and tilt.", default=0),
+            "sit": Port(doc="1 to sit down, 0 to stand up.", default=0),
+            "foothold": Port(LEGS, XYZ, unit="m", doc="The feet, at their nominal height."),
+            "stance": _per_leg("1 for a leg in stance."),
+            "pace": _per_leg("The share of the velocity that each leg can follow."),
+            "wish": _per_leg("How urgently each leg wants to lift off."),
+            "ground": _per_leg("Each leg's ground, above its nominal stance.", "m"),
+            "roughness": _per_leg("How uneven each leg has found the ground."),
+            "working": _per_leg("0 for a lost leg."),
         }
         self.output_ports = {
-            "velocity": twist_port("The command after limits and ramp."),
+            **steering.OUTPUTS,
+            "pace": Port(doc="The share of `velocity` that all legs can follow.", default=1),
             "stance_target": Port(
-                LEGS, XYZ, unit="m", doc="The feet, in the trunk's frame.", default=self._feet()
+                LEGS, XYZ, unit="m", doc="The feet, in the gait frame.", default=self._feet()
             ),
-            "excess": Port(
-                doc="The share of the command that was cut.",
-                notice="cmd_vel is beyond the robot's max_velocity, and was scaled down by {:.0%}",
+            "pose": Port(posture.POSE, unit="m, rad", doc="The trunk in the gait frame."),
+            "plane": _per_leg("The plane through all legs' ground, at each leg.", "m"),
+            "rise": _per_leg("How far each leg's ground moves up on this tick.", "m"),
+            "may_lift": _per_leg("1 for a leg that the robot can do without."),
+            "caution": Port(doc="From 0 on flat ground to 1 on rough."),
+            "spread": Port(doc="1 while the feet belong in the wide stance for sitting."),
+            "lowered": Port(doc="From 0 when standing to 1 when seated."),
+            "posture_limited": Port(
+                doc="1 while the commanded posture is out of range.",
+                notice="the commanded height or tilt is beyond the robot's range, and was limited",
             ),
         }
 
@@ -142,22 +130,39 @@ class BodyModel(KernelModule):
         return np.array([self.robot.legs[name].mount for name in LEGS])
 
     def constants(self) -> Values:
-        limits = self.params.max_velocity or self.robot.profile.max_velocity
-        jointed = self.params.trunk == "jointed"
-        if jointed:
-            limits = Envelope(forward=limits.forward, backward=0, sideways=0, yaw=0)
-        full = np.array([limits.forward, limits.sideways or np.inf, limits.yaw or np.inf])
+        params, robot = self.params, self.robot
+        jointed = params.trunk == "jointed"
+        forward_only = dict.fromkeys(("backward", "sideways", "yaw") if jointed else (), 0.0)
+        step, feet = step_of(robot, params), stances(robot, params)
+        offsets = (feet - feet.mean(axis=0))[:, :2]
+        half_length, half_width = np.abs(offsets).max(axis=0)
+        centre = robot.centre_of_mass()
         return {
             "dt": self.dt,
+            "steering": steering.constants(params, robot, self.dt, **forward_only),
             "mounts": self._mounts(),
             "jointed": jointed,
             # The published pull acts per iteration, at 100 ticks a second.
             "pull_per_speed": PULL_PER_SPEED * self.dt / 0.01,
-            "heading_gain": self.params.heading_gain,
-            "envelope": limits.model_dump(),
-            "max_change": full * self.dt / self.params.ramp_time,
+            "plane_rows": np.column_stack([offsets, np.ones(6)]),
+            "levelling": params.levelling,
+            "max_slopes": T("slope", 0.6) * step.lift / np.array([half_length, half_width]),
+            "max_posture": 0.6 * step.lift / np.array([1, half_width, half_length]),
+            "rough_height": T("rh", 0.4) * step.lift,
+            "seat_drop": robot.profile.seat.drop,
+            "centre_of_mass": centre,
+            "mass_height": centre[2] - feet[:, 2].mean(),
+            "least_margin": T("margin", 0.2) * step.length,
+            "max_sway": T("maxsway", 1.0) * step.length,
+            "sway_speed": T("swayv", 0.3) * step.swing_speed,
         }
 
     def initial_state(self, seed: int) -> Values:
-        net = network.initial_network(self._mounts(), self._feet())
-        return {"network": net, "velocity": np.zeros(3), "heading": np.nan, "heading_error": 0.0}
+        return {
+            "network": network.initial_network(self._mounts(), self._feet()),
+            "steering": steering.initial_state(),
+            "posture": posture.initial_posture(),
+            "sway": np.zeros(3),
+            "rows": np.zeros((6, 3)),
+        }
+from neuromotor.control.hexapod import T

@@ -17,10 +17,9 @@ import numpy as np
 from neuromotor.core.fusion import jitable
 from neuromotor.core.kernel import Record, Values
 from neuromotor.core.port import Floats
-from neuromotor.robots.vectors import Vec, add, cross, norm, scale, store, sub, vec
+from neuromotor.robots.vectors import ZERO, Vec, add, cross, norm, scale, store, sub, vec
 
 DAMPING = 5.0
-ZERO = (0.0, 0.0, 0.0)
 
 
 def initial_network(mounts: Floats, feet: Floats) -> Values:

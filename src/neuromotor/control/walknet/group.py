@@ -2,32 +2,41 @@
 
 from typing import Any, Literal
 
-from pydantic import model_validator
+from pydantic import Field, model_validator
 
 from neuromotor.control.body_model.module import BodyModel, BodyParams
 from neuromotor.control.hexapod import LEGS, OPPOSITE, neighbours
 from neuromotor.control.walknet.leg import Leg, StepParams
 from neuromotor.core.module import Connection, Group, Module
 from neuromotor.core.parameters import Parameters
+from neuromotor.core.port import XYZ
 
 PUBLISHED = {
     "step": {"length": 0.16, "lift": 0.12, "swing_speed": 0.28},
     "stance": {"f": (0.04, 0.243, -0.22), "m": (0.0, 0.243, -0.20), "h": (-0.08, 0.243, -0.20)},
     "contact": "predicted",
+    "rules": (1, 2, 3),
     "eased": False,
+    "reflexes": False,
+    "levelling": 0,
     "courteous": False,
     "trunk": "jointed",
     "max_velocity": {"forward": 0.10, "backward": 0, "sideways": 0, "yaw": 0},
     "ramp_time": 0.01,
 }
 """Hector's parameters in Schilling's cognitiveWalker."""
+_TO_BODY_MODEL = ("foothold", "stance", "pace", "wish", "ground", "roughness", "working")
+_FROM_BODY_MODEL = (
+    *("velocity", "pace", "stance_target", "pose", "plane", "rise", "may_lift"),
+    *("caution", "spread", "lowered"),
+)
 
 
 class Walknet(Group):
     """Decentralised walking for a hexapod: the modules leg_fl … leg_hr and body_model."""
 
     class Params(BodyParams, StepParams):
-        preset: Literal["default", "published"] = "default"
+        preset: Literal["default", "published"] = Field("default", exclude=True)
         """`published` changes the defaults of the other parameters to the paper's, for Hector."""
 
         @model_validator(mode="before")
@@ -36,7 +45,11 @@ class Walknet(Group):
             published = isinstance(data, dict) and data.get("preset") == "published"
             return {**PUBLISHED, **data} if published else data
 
-    exposed = ("cmd_vel", "motor_position", "foot_load", "orientation", "joint_command")
+    preset_keys = tuple(PUBLISHED)
+    exposed = (
+        *("cmd_vel", "posture", "sit", "orientation"),
+        *("motor_position", "foot_load", "joint_effort", "drive_fault", "joint_command", "stance"),
+    )
 
     def _share(self, model: type[Parameters]) -> dict[str, Any]:
         return {name: getattr(self.params, name) for name in model.model_fields}
@@ -53,14 +66,18 @@ class Walknet(Group):
         wires = []
         for leg in LEGS:
             own = f"leg_{leg}"
-            for port in ("foothold", "stance", "pace"):
+            for port in _TO_BODY_MODEL:
                 wires.append(Connection(f"{own}.{port}", f"body_model.{port}"))
-            for port in ("velocity", "stance_target"):
+            for port in _FROM_BODY_MODEL:
                 wires.append(Connection(f"body_model.{port}", f"{own}.{port}", delayed=True))
             for side, other in neighbours(leg).items():
                 sender = f"leg_{other}"
                 shift = f"{sender}.shifts[{OPPOSITE[side]}]"
                 wires.append(Connection(shift, f"{own}.shifts[{side}]", delayed=True))
+                if side != "across":
+                    theirs, mine = (", ".join(f"{n}_{a}" for a in XYZ) for n in (other, side))
+                    foot = f"{sender}.foothold[{theirs}]"
+                    wires.append(Connection(foot, f"{own}.feet[{mine}]", delayed=True))
                 # The middle legs may swing together: the other four hold the robot up.
                 if (leg[0], side) != ("m", "across"):
                     wires.append(Connection(f"{sender}.claim", f"{own}.claims[{side}]", True))

@@ -1,18 +1,24 @@
-"""Cruse's coordination rules 1–3, as shifts of a neighbour's posterior extreme position (PEP).
+"""Cruse's coordination rules. Rules 1–3 and 5 shift a neighbour's posterior extreme position (PEP).
 
 Lengths and times are those of the published step. A leg with another step converts into them.
 """
+
+import math
 
 import numpy as np
 
 from neuromotor.control.hexapod import SIDES
 from neuromotor.core.fusion import jitable
+from neuromotor.core.kernel import Record
 from neuromotor.core.port import Floats
+from neuromotor.robots.vectors import Vec, clip, dot, sub
 
 STEP_LENGTH = 0.16
 SWING_TIME = 1.06
 MIN_STANCE = 0.05
 """However far the rules push it, the PEP stays this far behind the anterior extreme position."""
+TREAD_BACK = 0.04 / STEP_LENGTH
+_TREADING = 0.03 / STEP_LENGTH
 ACROSS = SIDES.index("across")
 
 _WEIGHTS = {
@@ -51,3 +57,31 @@ def shift(weight: Floats, side: int, time: float, x: float, pull: float) -> floa
     if 0.0 < threshold * STEP_LENGTH - x < window:
         total += weight[2, side]
     return total
+
+
+@jitable
+def target(params: Record, state: Record, inputs: Record) -> float:
+    """Rule 4: return how far ahead of mid-step to land, to be just behind the leg in front.
+
+    That foot has found ground. Where it is out of reach, the step has its usual length.
+    """
+    anterior = inputs.feet[0 if state.direction[0] >= 0.0 else 1]
+    ahead = dot(sub(anterior, params.stance), state.direction) - TREAD_BACK * params.step_length
+    usable = abs(state.direction[0]) > 0.9 and 0.0 < ahead < params.step_length
+    return float(ahead if usable else state.step_length / 2.0)
+
+
+@jitable
+def load_shift(load: float) -> float:
+    """Rule 5: return the shift that keeps neighbours down, for a load in thirds of the weight."""
+    return -0.03 * clip(load - 1.0, 0.0, 1.0)
+
+
+@jitable
+def treading(params: Record, inputs: Record, foot: Vec) -> bool:
+    """Rule 6: tell whether a foot has landed on a neighbour's, so that it must step back."""
+    for other in range(2):
+        gap = sub(inputs.feet[other], foot)
+        if math.hypot(gap[0], gap[1]) < _TREADING * params.step_length:
+            return True
+    return False

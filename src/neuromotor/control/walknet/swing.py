@@ -1,65 +1,113 @@
-"""The path of a swinging foot: two parabolas that meet a third of the way along."""
+"""The path of a swinging foot: up and down along two parabolas, a third and two thirds long."""
+
+import math
 
 import numpy as np
 
 from neuromotor.core.fusion import jitable
 from neuromotor.core.kernel import Record, Values
-from neuromotor.robots.vectors import Vec, add, clip, norm, scale, store, sub, vec
+from neuromotor.robots.vectors import Vec, add, clip, norm, scale, smoothstep, store, sub, vec
 
 _OUTWARD = 0.2
 """How far the apex lies outward, as a share of its rise."""
 _OVERRUN = 1.25
-"""A swing that has found no ground by this share of its time gives up."""
-_EASED = (0.08, 0.88)
-"""The part of an eased swing in which the foot moves over the ground."""
+"""A published swing that has found no ground by this share of its time gives up."""
+_CLEAR = 0.4
+"""An eased swing moves on once the foot is this share of its lift above the ground."""
+_ARRIVED = 0.82
+"""It is over its goal after this share of the descent."""
 
 
 def initial_swing() -> Values:
-    return {"start": np.zeros(3), "bulge": np.zeros(3), "progress": 0.0, "duration": 1.0}
+    times = dict.fromkeys(("time", "rising", "falling", "sets_off", "arrives"), 0.0)
+    return {"start": np.zeros(3), "bulge": np.zeros(3), "back": np.zeros(3), "along": 0.0, **times}
 
 
 @jitable
-def begin(swing: Record, start: Vec, goal: Vec, top: float, side: float, speed: float) -> None:
-    """Plan a swing whose apex B + H is at the height `top`, where B = S + (G − S)/3.
+def duration(start: Vec, goal: Vec, bulge: Vec, speed: float) -> float:
+    """Return (|apex − S| + |G − apex|) / speed, for the apex B + H, where B = S + (G − S)/3."""
+    apex = add(add(start, scale(sub(goal, start), 1.0 / 3.0)), bulge)
+    return max((norm(sub(apex, start)) + norm(sub(goal, apex))) / speed, 1e-3)
 
-    It takes (|apex − S| + |G − apex|) / speed seconds. `side` is 1 on the left, −1 on the right.
-    """
-    base = add(start, scale(sub(goal, start), 1.0 / 3.0))
-    rise = max(top - base[2], 0.0)
-    bulge = (0.0, side * _OUTWARD * rise, rise)
-    apex = add(base, bulge)
+
+@jitable
+def bulge_of(outward: Vec, rise: float) -> Vec:
+    return add(scale(outward, _OUTWARD * rise), (0.0, 0.0, rise))
+
+
+@jitable
+def begin_published(params: Record, swing: Record, start: Vec, goal: Vec) -> None:
+    rise = max(params.top - start[2] - (goal[2] - start[2]) / 3.0, 0.0)
     store(swing.start, start)
-    store(swing.bulge, bulge)
-    swing.progress = 0.0
-    swing.duration = max((norm(sub(apex, start)) + norm(sub(goal, apex))) / speed, 1e-3)
+    store(swing.bulge, bulge_of((0.0, params.side, 0.0), rise))
+    total = duration(start, goal, vec(swing.bulge), params.swing_speed)
+    swing.time, swing.rising, swing.falling = 0.0, total / 3.0, total * 2.0 / 3.0
 
 
 @jitable
-def advance(swing: Record, goal: Vec, ground: Vec, eased: bool, dt: float) -> Vec:
-    """Return the next point: p(u) = S + u·(G − S) + H·(1 − q²), with q from −1 over 0 to 1.
+def advance_published(swing: Record, goal: Vec, dt: float) -> Vec:
+    """Return the next point: p(u) = S + u·(G − S) + H·(1 − q²), with q from −1 over 0 to 1."""
+    swing.time += dt
+    u = min(swing.time / (swing.rising + swing.falling), _OVERRUN)
+    q = 3.0 * u - 1.0 if u < 1.0 / 3.0 else (3.0 * u - 1.0) / 2.0
+    line = add(swing.start, scale(sub(goal, swing.start), u))
+    return add(line, scale(swing.bulge, 1.0 - q * q))
 
-    An eased swing leaves and meets the ground, whose velocity is `ground`, at rest on it: S and
-    G move with the ground, and the horizontal part of u is a smoothstep. The published swing
+
+@jitable
+def overrun(swing: Record) -> bool:
+    """Tell whether a swing has gone on well past its goal."""
+    return bool(swing.time > _OVERRUN * (swing.rising + swing.falling))
+
+
+@jitable
+def begin(params: Record, swing: Record, start: Vec, floor: float, top: float, back: Vec) -> None:
+    """Plan an eased swing over ground that is expected at the height `floor`.
+
+    Args:
+        top: The apex's height.
+        back: How far the foot first retreats from an obstacle.
+    """
+    rise, drop = max(top - start[2], 1e-6), max(top - floor, 0.25 * params.lift)
+    store(swing.start, start)
+    store(swing.bulge, bulge_of(vec(params.outward), rise))
+    store(swing.back, back)
+    swing.time = swing.along = 0.0
+    swing.rising = params.swing_time / 3.0 * max(rise / params.lift, 0.6)
+    swing.falling = params.swing_time * 2.0 / 3.0 * math.sqrt(drop / params.lift)
+    needed = clip((max(floor - start[2], 0.0) + _CLEAR * params.lift) / rise, 0.0, 0.95)
+    swing.sets_off = swing.rising * (1.0 if norm(back) > 0.0 else 1.0 - math.sqrt(1.0 - needed))
+    swing.arrives = swing.rising + _ARRIVED * swing.falling
+
+
+@jitable
+def advance(params: Record, swing: Record, goal: Vec, ground: Vec) -> Vec:
+    """Return the next point of an eased swing, which goes on down for as long as it is asked.
+
+    It leaves and meets the ground, whose velocity is `ground`, at rest on it. The published swing
     sets off while the springs still press the foot down, and so scuffs.
     """
-    swing.progress = u = min(swing.progress + dt / swing.duration, _OVERRUN)
-    q = 3.0 * u - 1.0 if u < 1.0 / 3.0 else (3.0 * u - 1.0) / 2.0
-    along, height, outward = u, 1.0 - q * q, 1.0 - q * q
-    if eased:
-        store(swing.start, add(swing.start, scale(ground, dt)))
-        goal = sub(goal, scale(ground, (_EASED[1] - u) * swing.duration))
-        part = clip((u - _EASED[0]) / (_EASED[1] - _EASED[0]), 0.0, 1.0)
-        along = part * part * (3.0 - 2.0 * part)
-        outward = 16.0 * (part * (1.0 - part)) ** 2
-    start, way = vec(swing.start), sub(goal, swing.start)
-    return (
-        start[0] + along * way[0],
-        start[1] + along * way[1] + outward * swing.bulge[1],
-        start[2] + u * way[2] + height * swing.bulge[2],
-    )
+    swing.time = time = swing.time + params.dt
+    store(swing.start, add(swing.start, scale(ground, params.dt)))
+    goal = sub(goal, scale(ground, max(swing.arrives - time, 0.0)))
+    part = clip((time - swing.sets_off) / (swing.arrives - swing.sets_off), 0.0, 1.0)
+    swing.along = smoothstep(part)
+    if time > swing.arrives + params.dt:
+        # From here on, `start` holds the place on the ground that the foot comes down on.
+        part = along = 0.0
+    else:
+        along = swing.along
+    retreat = smoothstep(2.0 * time / swing.rising) * (1.0 - swing.along)
+    flat = add(add(swing.start, scale(sub(goal, swing.start), along)), scale(swing.back, retreat))
+    if part == 1.0:
+        swing.start[0], swing.start[1] = flat[0], flat[1]
+    flat = add(flat, scale(swing.bulge, 16.0 * (part * (1.0 - part)) ** 2))
 
-
-@jitable
-def exhausted(swing: Record) -> bool:
-    """Tell whether the swing has gone on well past its goal."""
-    return bool(swing.progress >= _OVERRUN)
+    if time < swing.rising:
+        below_top = swing.bulge[2] * (1.0 - time / swing.rising) ** 2
+    else:
+        # The foot speeds up as in a nominal swing, until it has the speed for feeling its way.
+        gain = params.lift / (params.swing_time * 2.0 / 3.0) ** 2
+        early = min(time - swing.rising, params.landing_speed / (2.0 * gain))
+        below_top = gain * early**2 + params.landing_speed * (time - swing.rising - early)
+    return flat[0], flat[1], swing.start[2] + swing.bulge[2] - below_top
