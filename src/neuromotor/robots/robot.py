@@ -102,6 +102,12 @@ class Robot:
         return sum(body.inertial.mass for body in self.description.bodies.values())
 
     @property
+    def leg_mass(self) -> float:
+        """The mean mass of a leg's outer two links, which follow its foot, in kg."""
+        outer = [joint.child for leg in self.legs.values() for joint in leg.joints[-2:]]
+        return sum(self.description.bodies[name].inertial.mass for name in outer) / len(self.legs)
+
+    @property
     def joint_names(self) -> list[str]:
         return [joint.name for joint in self.joints]
 

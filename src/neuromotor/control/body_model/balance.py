@@ -6,12 +6,10 @@ import math
 from neuromotor.core.fusion import jitable
 from neuromotor.core.kernel import Record
 from neuromotor.core.port import Floats
-from neuromotor.robots.vectors import ZERO, Vec, add, dot, norm, scale, store, sub, vec
+from neuromotor.robots.vectors import ZERO, Vec, add, clip, dot, norm, point_velocity, scale, store, sub, vec
 
 READY = 1.0
 """A leg's wish is at least this when only balance keeps it from lifting off."""
-_CARRIED = 0.75
-"""The share of the trunk's sway that the centre of mass follows, since the feet stay behind."""
 _AIM, _RELAX = 1.4, 2.0
 """In least margins: the trunk sways until it has the first, and goes back beyond the second."""
 _ALL = 0b111111
@@ -59,53 +57,82 @@ def _resting_sway(params: Record, inputs: Record) -> Vec:
     for leg in range(6):
         total = add(total, scale(params.plane_rows[leg], inputs.working[leg]))
         count += inputs.working[leg]
-    return scale((total[0], total[1], 0.0), 1.0 / max(count, 1.0))
+    return scale((total[0], total[1], 0.0), params.resting / max(count, 1.0))
+
+
+@jitable
+def _searching(inputs: Record) -> bool:
+    """Tell whether a leg has found no ground where it should be."""
+    found = False
+    for leg in range(6):
+        found = found or (inputs.bearing[leg] < 0.5 and inputs.pace[leg] < 1.0)
+    return found
 
 
 @jitable
 def _grant(
     params: Record, state: Record, inputs: Record, outputs: Record, centre: Vec, standing: int, working: int
-) -> tuple[int, bool]:
+) -> int:
     """Let the legs that wish to lift off do so, the most urgent first, as far as balance allows.
 
     Returns:
-        The feet over which the robot should be, and whether a leg is held back.
+        The feet over which the robot should be.
     """
+    # Legs step singly in the wide stance for sitting, which needs more torque; after a loss, when
+    # the centre of mass is less certain; and while one of them looks for the ground.
+    singly = state.posture.busy != 0 or working != _ALL or _searching(inputs)
     for _ in range(6):
         leg = _most_urgent(inputs.wish, standing)
-        # The wide stance for sitting needs too much torque for three legs.
-        if leg < 0 or (state.posture.busy and standing != working):
+        if leg < 0 or (singly and standing != working):
             break
         rest = standing & ~(1 << leg)
-        if margin(inputs.foothold, rest, centre)[0] < params.least_margin:
-            return (rest if standing == working else standing), True
+        if margin(inputs.foothold, rest, centre)[0] < params.least_margin * max(1.0 - params.impatience * state.waited, 0.1):
+            if standing != working:
+                break
+            # Where swaying cannot give the full margin, less must do.
+            state.waited += params.dt
+            return rest
+        state.waited = 0.0
         outputs.may_lift[leg] = 1.0
         standing = rest
-    return standing, False
+    return standing
 
 
 @jitable
-def keep(params: Record, state: Record, inputs: Record, outputs: Record, tilt: Vec) -> None:
-    """Decide which legs may lift off, and sway towards the feet that will carry the robot."""
-    centre = add(params.centre_of_mass, scale(state.sway, _CARRIED))
+def keep(params: Record, state: Record, inputs: Record, outputs: Record, tilt: Vec) -> float:
+    """Decide which legs may lift off, and sway towards the feet that will carry the robot.
+
+    Returns:
+        The share of the velocity to go on at, which falls to 0 as the margin is used up.
+    """
+    centre = add(params.centre_of_mass, state.sway)
+    for leg in range(6):
+        stretch = sub(sub(inputs.foothold[leg], params.stances[leg]), state.sway)
+        centre = add(centre, scale(stretch, params.leg_share * inputs.working[leg]))
     if math.isfinite(tilt[0]):
         centre = add(centre, scale((tilt[1], -tilt[0], 0.0), params.mass_height))
     standing = working = 0
     for leg in range(6):
-        standing |= 1 << leg if inputs.stance[leg] > 0.5 else 0
+        standing |= 1 << leg if inputs.bearing[leg] > 0.5 else 0
         working |= 1 << leg if inputs.working[leg] > 0.5 else 0
         outputs.may_lift[leg] = 0.0
 
-    aim, waiting = _grant(params, state, inputs, outputs, centre, standing, working)
+    aim = _grant(params, state, inputs, outputs, centre, standing, working)
     sway, step = vec(state.sway), params.sway_speed * params.dt
-    if working == _ALL and not waiting and norm(sway) == 0.0:
-        return
     inside, inward = margin(inputs.foothold, aim, centre)
     home = sub(_resting_sway(params, inputs), sway)
     move = ZERO
-    if inside < _AIM * params.least_margin:
+    # Beside a hole, the next foot may stand on its edge, so the trunk shies away.
+    wanted = params.least_margin * (params.shy if _searching(inputs) else params.aim)
+    if inside < wanted:
         move = scale(inward, step)
-    elif inside > _RELAX * params.least_margin or dot(home, inward) > 0.0:
+    elif inside > wanted + 0.3 * params.least_margin or dot(home, inward) > 0.0:
         move = scale(home, min(1.0, 0.5 * step / max(norm(home), 1e-12)))
     moved = add(sway, move)
     store(state.sway, scale(moved, min(1.0, params.max_sway / max(norm(moved), 1e-12))))
+    if aim != standing:
+        inside, inward = margin(inputs.foothold, standing, centre)
+    outputs.toppling = inside < params.alarm * params.least_margin
+    if dot(point_velocity(state.steering.velocity, centre), inward) >= 0.0:
+        return 1.0
+    return clip(params.brake * inside / params.least_margin - (params.brake - 1.0), 0.0, 1.0)

@@ -32,7 +32,7 @@ def adapt(params: Record, state: Record, inputs: Record, outputs: Record, tilt: 
         along, across = params.levelling * (plane[0] - tilt[1]), params.levelling * (plane[1] + tilt[0])
         most = params.max_slopes
         wanted = (clip(along, -most[0], most[0]), clip(across, -most[1], most[1]), 0.0)
-    share = params.dt / SETTLING_TIME if state.posture.lowered == 0.0 else 0.0
+    share = params.dt / params.level_time if state.posture.lowered == 0.0 else 0.0
     for leg in range(6):
         outputs.plane[leg] = dot(plane, params.plane_rows[leg])
         outputs.rise[leg] = share * (dot(wanted, params.plane_rows[leg]) - outputs.plane[leg])

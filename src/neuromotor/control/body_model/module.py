@@ -13,7 +13,7 @@ from neuromotor.core.fusion import jitable
 from neuromotor.core.kernel import KernelModule, Record, Values
 from neuromotor.core.port import XYZ, Floats, Port
 from neuromotor.robots.robot import Robot
-from neuromotor.robots.vectors import ZERO, add, attitude, scale, store, sub, vec
+from neuromotor.robots.vectors import ZERO, add, approach, attitude, scale, store, sub, vec
 
 ITERATIONS = 2
 PULL_PER_SPEED = 0.2
@@ -21,18 +21,21 @@ PULL_PER_SPEED = 0.2
 
 
 @jitable
-def _carry_trunk(params: Record, state: Record, inputs: Record, outputs: Record) -> None:
-    """Set the trunk's height, attitude and sway."""
+def _carry_trunk(params: Record, state: Record, inputs: Record, outputs: Record) -> float:
+    """Set the trunk's height, attitude and sway, and return the pace that balance allows."""
     roll, pitch, _ = attitude(inputs.orientation)
     tilt = (roll - state.posture.held[1], pitch - state.posture.held[2], 0.0)
-    roughness = 0.0
+    roughness, intact = 0.0, 1.0
     for leg in range(6):
-        roughness = max(roughness, inputs.roughness[leg])
-    outputs.caution = roughness
-    posture.hold(params, state.posture, inputs, outputs, params.rough_height * roughness)
+        roughness, intact = max(roughness, inputs.roughness[leg]), min(intact, inputs.working[leg])
+    # A robot that lacks a leg rocks, which feels like rough ground, but it is safer low down.
+    outputs.caution = roughness * intact
+    extra = params.rough_height * roughness if intact else -params.crouch
+    posture.hold(params, state.posture, inputs, outputs, extra)
     ground.adapt(params, state, inputs, outputs, tilt)
-    balance.keep(params, state, inputs, outputs, tilt)
+    pace = balance.keep(params, state, inputs, outputs, tilt) if params.balancing else 1.0
     outputs.pose[0], outputs.pose[1] = state.sway[0], state.sway[1]
+    return pace
 
 
 @jitable
@@ -42,15 +45,14 @@ def move_body(params: Record, state: Record, inputs: Record, outputs: Record) ->
     posture.sit_or_stand(params, state.posture, inputs, steer.velocity)
     command = ZERO if state.posture.busy else vec(inputs.cmd_vel)
     steering.follow(params.steering, steer, command, outputs)
-    _carry_trunk(params, state, inputs, outputs)
-    pace = 1.0
+    pace = _carry_trunk(params, state, inputs, outputs)
     for i in range(6):
         pace = min(pace, inputs.pace[i])
         if not inputs.stance[i]:
             net.grounded[i] = False
         elif not net.grounded[i]:
             network.put_down(net, i, sub(inputs.foothold[i], params.mounts[i]))
-    outputs.pace = pace
+    pace = outputs.pace = state.pace = approach(state.pace, pace, params.pace_change)
 
     x, y, yaw = scale(steer.velocity, pace)
     if not params.jointed:
@@ -74,6 +76,8 @@ class BodyParams(steering.SteeringParams, StanceParams):
     """`rigid` pulls on all legs at once and tracks any velocity. `jointed` is the published
     chain of three segments pulled by the head. It only goes forward, and the command sets its
     pull, so it reaches 65 to 85% of the commanded speed."""
+    balancing: bool = True
+    """Hold back a step that would tip the robot, and sway the trunk until it is safe."""
     levelling: float = Field(1.0, ge=0, le=1)
     """With an IMU, 1 keeps the trunk as level as the legs allow, and 0 parallel to the ground."""
 
@@ -97,6 +101,7 @@ class BodyModel(KernelModule):
             "sit": Port(doc="1 to sit down, 0 to stand up.", default=0),
             "foothold": Port(LEGS, XYZ, unit="m", doc="The feet, at their nominal height."),
             "stance": _per_leg("1 for a leg in stance."),
+            "bearing": _per_leg("1 for a leg that the robot can stand on."),
             "pace": _per_leg("The share of the velocity that each leg can follow."),
             "wish": _per_leg("How urgently each leg wants to lift off."),
             "ground": _per_leg("Each leg's ground, above its nominal stance.", "m"),
@@ -112,7 +117,8 @@ class BodyModel(KernelModule):
             "pose": Port(posture.POSE, unit="m, rad", doc="The trunk in the gait frame."),
             "plane": _per_leg("The plane through all legs' ground, at each leg.", "m"),
             "rise": _per_leg("How far each leg's ground moves up on this tick.", "m"),
-            "may_lift": _per_leg("1 for a leg that the robot can do without."),
+            "may_lift": _per_leg("1 for a leg that the robot can do without.", default=1),
+            "toppling": Port(doc="1 while the feet that bear weight cannot hold the robot up."),
             "caution": Port(doc="From 0 on flat ground to 1 on rough."),
             "spread": Port(doc="1 while the feet belong in the wide stance for sitting."),
             "lowered": Port(doc="From 0 when standing to 1 when seated."),
@@ -146,15 +152,27 @@ class BodyModel(KernelModule):
             "pull_per_speed": PULL_PER_SPEED * self.dt / 0.01,
             "plane_rows": np.column_stack([offsets, np.ones(6)]),
             "levelling": params.levelling,
+            "level_time": T("lt", 0.5),
             "max_slopes": T("slope", 0.6) * step.lift / np.array([half_length, half_width]),
             "max_posture": 0.6 * step.lift / np.array([1, half_width, half_length]),
             "rough_height": T("rh", 0.4) * step.lift,
             "seat_drop": robot.profile.seat.drop,
             "centre_of_mass": centre,
             "mass_height": centre[2] - feet[:, 2].mean(),
-            "least_margin": T("margin", 0.2) * step.length,
+            "least_margin": T("margin", 0.4) * step.length,
+            "resting": T("rest", 1.0),
+            "brake": T("brake", 2.0),
+            "balancing": params.balancing,
+            "stances": feet,
+            "leg_share": T("share", 0.8) * robot.leg_mass / robot.mass,
+            "pace_change": self.dt / T("pc", 0.25),
+            "aim": T("aim", 1.2),
+            "crouch": T("crouch", 0.4) * step.lift,
+            "impatience": T("imp", 0.3),
+            "shy": T("shy", 2.5),
+            "alarm": T("alarm", 0.0),
             "max_sway": T("maxsway", 1.0) * step.length,
-            "sway_speed": T("swayv", 0.3) * step.swing_speed,
+            "sway_speed": T("swayv", 0.4) * step.swing_speed,
         }
 
     def initial_state(self, seed: int) -> Values:
@@ -162,6 +180,8 @@ class BodyModel(KernelModule):
             "network": network.initial_network(self._mounts(), self._feet()),
             "steering": steering.initial_state(),
             "posture": posture.initial_posture(),
+            "pace": 1.0,
+            "waited": 0.0,
             "sway": np.zeros(3),
             "rows": np.zeros((6, 3)),
         }

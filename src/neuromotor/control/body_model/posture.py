@@ -74,7 +74,7 @@ def hold(params: Record, state: Record, inputs: Record, outputs: Record, extra: 
         allowed = clip(wanted, -most, most) if math.isfinite(wanted) else 0.0
         if allowed != wanted:
             outputs.posture_limited = 1.0
-        goal = 0.0 if state.busy else min(allowed + (extra if axis == 0 else 0.0), most)
+        goal = 0.0 if state.busy else clip(allowed + (extra if axis == 0 else 0.0), -most, most)
         state.held[axis] = approach(state.held[axis], goal, most * params.dt / _CHANGE_TIME)
         outputs.pose[2 + axis] = state.held[axis]
     outputs.pose[2] -= params.seat_drop * smoothstep(state.lowered)

@@ -19,16 +19,17 @@ PUBLISHED = {
     "eased": False,
     "reflexes": False,
     "levelling": 0,
+    "balancing": False,
     "courteous": False,
     "trunk": "jointed",
     "max_velocity": {"forward": 0.10, "backward": 0, "sideways": 0, "yaw": 0},
     "ramp_time": 0.01,
 }
 """Hector's parameters in Schilling's cognitiveWalker."""
-_TO_BODY_MODEL = ("foothold", "stance", "pace", "wish", "ground", "roughness", "working")
+_TO_BODY_MODEL = ("foothold", "stance", "bearing", "pace", "wish", "ground", "roughness", "working")
 _FROM_BODY_MODEL = (
     *("velocity", "pace", "stance_target", "pose", "plane", "rise", "may_lift"),
-    *("caution", "spread", "lowered"),
+    *("caution", "toppling", "spread", "lowered"),
 )
 
 

@@ -6,6 +6,7 @@ from typing import Literal
 import numpy as np
 from pydantic import Field
 
+from neuromotor.control.body_model import ground
 from neuromotor.control.body_model.module import PULL_PER_SPEED
 from neuromotor.control.body_model.posture import POSE
 from neuromotor.control.hexapod import (
@@ -44,7 +45,7 @@ class StepParams(StanceParams):
     reflexes: bool = True
     """Step over obstacles, and search for a foothold. This needs `eased` and sensed contact."""
     courteous: bool = True
-    """Never lift off beside a swinging leg or off balance, and slow the trunk while waiting."""
+    """Never lift off beside a swinging leg, and slow the trunk while waiting."""
 
 
 class Leg(KernelModule):
@@ -88,12 +89,13 @@ class Leg(KernelModule):
             "plane": own("", "m"),
             "rise": own("", "m"),
             "may_lift": own(""),
-            **{port: Port() for port in ("caution", "spread", "lowered")},
+            **{port: Port() for port in ("caution", "toppling", "spread", "lowered")},
         }
         self.output_ports = {
             "joint_command": self.robot.angle_port("Motor angles.", self.leg, at_posture=True),
             "foothold": Port(point, unit="m", doc="The foot, at its nominal height."),
             "stance": own("1 in stance, 0 in swing.", default=1),
+            "bearing": own("1 in stance, unless the foot is still reaching down.", default=1),
             "pace": own("The share of the velocity that it can follow.", default=1),
             "wish": own("Above 0 if it wants to lift off; from 1 on, its neighbours let it."),
             "ground": own("The ground's height above its nominal stance.", "m"),
@@ -127,6 +129,7 @@ class Leg(KernelModule):
         return {
             "contact": senses.CONTACTS.index(self.contact),
             "contact_load": threshold * (2 if self.contact == "torque" else 1),
+            "loose_load": T("loose", 0.7) * threshold,
             "obstacle_force": T("obst", 0.15) * weight,
             "own_weight": senses.foot_force(jacobian, robot.holding_torques(leg, angles)),
             "give": jacobian[:, 2] @ jacobian[:, 2] / robot.profile.drives.stiffness,
@@ -161,6 +164,12 @@ class Leg(KernelModule):
             "top": feet[:, 2].max() + step.lift,
             "ceiling": stance[2] + T("ceil", 1.7) * step.lift,
             "depth": T("depth", 1.6) * step.lift,
+            "patience": T("pat", 0.15) * swing_time,
+            "smoothing": 1 - math.exp(-self.dt / (T("sm", 0.08) * swing_time)),
+            "search": [0, T("s1",.55), T("s2",1.1), -0.5, 0.85, -1.1],
+            "wall": T("wall", 1.0),
+            "reach_speed": T("rs", 0.6) * 2.4 * step.lift / swing_time,
+            "halt": T("halt", 2.0),
             "rough_lift": T("rl", 0.6),
             "dead_band": T("db", 0.1) * step.lift,
             "swing_speed": step.swing_speed,
@@ -180,7 +189,8 @@ class Leg(KernelModule):
 
     def initial_state(self, seed: int) -> Values:
         angles = self.robot.posture[self.robot.indices(self.leg)]
-        zeros = ("ground", "above_ground", "claim", "roughness", "aside", "spread", "loose_time")
+        zeros = ("ground", "known_ground", "above_ground", "claim", "roughness", "aside", "spread", "loose_time")
+        weight = self.robot.mass * GRAVITY
         return {
             "selector": selector.initial_selector(),
             "swing": swing.initial_swing(),
@@ -191,7 +201,8 @@ class Leg(KernelModule):
             "heading": (1.0, 0.0, 0.0),
             "step_length": step_of(self.robot, self.params).length,
             "stance_ticks": 1 << 30,
+            "support": 0.1 * weight,
             **dict.fromkeys(zeros, 0.0),
             **dict.fromkeys(("tries", "stumbles"), 0),
-            **dict.fromkeys(("swinging", "touched", "regrouping", "lost_ground", "lost"), False),
+            **dict.fromkeys(("swinging", "touched", "catching", "regrouping", "lost_ground", "lost"), False),
         }

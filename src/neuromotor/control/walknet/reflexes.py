@@ -51,11 +51,14 @@ def feel_for_ground(
 ) -> bool:
     """React to what a swinging foot meets, and tell whether that is ground to stand on."""
     path = state.swing
+    if params.reflexes and inputs.toppling and not (state.catching or state.tries):
+        state.catching = True
+        swing.drop(params, path, foot)
     touching = load > params.contact_load
     descending = path.time > path.rising + 0.3 * path.falling
     resistance = -dot(force, state.heading)
     blocked = resistance > params.obstacle_force or (touching and params.contact == senses.LOAD)
-    if params.reflexes and 0.05 < path.along < _TOO_LATE and state.stumbles < _MAX_STUMBLES:
+    if params.reflexes and not state.catching and 0.05 < path.along < _TOO_LATE and state.stumbles < _MAX_STUMBLES:
         if blocked:
             _step_over(params, state, inputs, foot)
             return False
@@ -71,7 +74,7 @@ def feel_for_ground(
         return True
     state.tries += 1
     state.stumbles, state.roughness = 0, 1.0
-    state.aside = SEARCH[int(state.tries) % len(SEARCH)] * params.step_length
+    state.aside = params.search[int(state.tries) % len(SEARCH)] * params.step_length
     take_off(params, state, inputs, foot)
     return False
 
@@ -81,6 +84,8 @@ def land(params: Record, state: Record, inputs: Record, foot: Vec, force: Vec) -
     """Take the ground to be where the foot is, less what the springs will give under load."""
     missing = params.usual_load - clip(force[2], 0.0, params.usual_load)
     found = foot[2] - params.stance[2] - params.give * missing
+    # On rough ground, neighbours wait until this foot is known to hold.
+    state.support, state.loose_time = 0.0, 2.0 * params.patience * inputs.caution
     surprise = found - inputs.plane[0]
     # Small differences are the trunk's own bobbing, which following would only feed.
     unevenness = max(abs(surprise) - params.dead_band, 0.0)
@@ -90,14 +95,20 @@ def land(params: Record, state: Record, inputs: Record, foot: Vec, force: Vec) -
 
 
 @jitable
-def keep_contact(params: Record, state: Record, inputs: Record, load: float) -> None:
+def keep_contact(params: Record, state: Record, inputs: Record, force: Vec, load: float) -> None:
     """Reach down with a stance foot that carries nothing, as after slipping off an edge."""
-    loose = load < 0.3 * params.contact_load and inputs.lowered == 0.0
+    # An impact, a foot that chatters, or one that presses on a wall, is not yet support.
+    on_wall = math.hypot(force[0], force[1]) > max(params.wall * force[2], params.contact_load)
+    felt = 0.0 if on_wall else min(load, 2.0 * params.contact_load)
+    state.support += (felt - state.support) * params.smoothing
+    loose = state.support < params.loose_load and inputs.lowered == 0.0
     state.loose_time = state.loose_time + params.dt if loose else 0.0
-    if state.loose_time > 0.1 * params.swing_time:
+    if not loose:
+        state.known_ground = state.ground
+    if state.loose_time > params.patience:
         deepest = inputs.plane[0] - params.depth
         state.lost_ground = params.reflexes and state.ground <= deepest
-        state.ground = max(state.ground - 0.6 * params.landing_speed * params.dt, deepest)
+        state.ground = max(state.ground - params.reach_speed * params.dt, deepest)
 
 
 @jitable

@@ -89,6 +89,7 @@ def _swing(params: Record, state: Record, inputs: Record, foot: Vec) -> None:
     if not state.swinging:
         state.regrouping, state.spread = state.spread != inputs.spread, inputs.spread
         state.tries = state.stumbles = 0
+        state.catching = False
         state.aside, state.loose_time, state.lost_ground = 0.0, 0.0, False
         if params.eased:
             reflexes.take_off(params, state, inputs, foot)
@@ -116,7 +117,7 @@ def _stand(params: Record, state: Record, inputs: Record, foot: Vec, force: Vec,
         store(state.target, foot)
         return
     if feels:
-        reflexes.keep_contact(params, state, inputs, load)
+        reflexes.keep_contact(params, state, inputs, force, load)
     state.above_ground *= params.settling
     store(state.target, add(inputs.stance_target, (0.0, 0.0, state.ground + state.above_ground)))
 
@@ -143,7 +144,7 @@ def _drop_out(inputs: Record, outputs: Record) -> None:
     """Leave the gait, and pass the rules on between the legs in front and behind."""
     outputs.shifts[0], outputs.shifts[1], outputs.shifts[2] = inputs.shifts[1], inputs.shifts[0], 0.0
     outputs.working[0] = outputs.stance[0] = outputs.wish[0] = outputs.roughness[0] = 0.0
-    outputs.claim, outputs.pace[0], outputs.lost = 0.0, 1.0, 1.0
+    outputs.claim, outputs.bearing[0], outputs.pace[0], outputs.lost = 0.0, 0.0, 1.0, 1.0
 
 
 @jitable
@@ -159,6 +160,7 @@ def step_leg(params: Record, state: Record, inputs: Record, outputs: Record) -> 
     force = sub(senses.foot_force(state.jacobian, inputs.joint_effort), params.own_weight)
     load = senses.foot_load(params, inputs, force)
     state.ground += inputs.rise[0]
+    state.known_ground += inputs.rise[0]
 
     fastest = _aim(params, state, inputs.velocity)
     room = _room(params, state, foot)
@@ -170,7 +172,11 @@ def step_leg(params: Record, state: Record, inputs: Record, outputs: Record) -> 
     lifting, pace = overdue >= 0.0, 1.0
     if params.courteous:
         if state.swinging:
-            pace, overdue = 0.0 if state.tries else 1.0, -1.0
+            # The trunk waits for a foot that finds no ground where it should be.
+            above = foot[2] - params.stance[2] - inputs.plane[0]
+            late = state.swing.time > state.swing.rising
+            pace = 0.0 if state.tries else clip(params.halt + above / (0.3 * params.lift), 0.0, 1.0) if late else 1.0
+            overdue = -1.0
         else:
             pace = clip(room / params.braking, 0.0, 1.0)
             if (pace < 1.0 and fastest > _STANDSTILL) or state.spread != inputs.spread:
@@ -209,10 +215,11 @@ def step_leg(params: Record, state: Record, inputs: Record, outputs: Record) -> 
         outputs.shifts[side] = shift + sharing
     store(outputs.foothold, (foot[0], foot[1], params.stance[2]))
     # Neighbours wait for a foot that is still reaching for the ground.
-    reaching = state.loose_time > 0.1 * params.swing_time and not state.lost_ground
+    reaching = state.loose_time > params.patience and not state.lost_ground
     outputs.claim = _IN_THE_AIR if swinging or reaching else state.claim
     outputs.stance[0], outputs.pace[0] = not swinging, pace
-    outputs.ground[0], outputs.roughness[0] = state.ground, state.roughness
+    outputs.bearing[0] = not (swinging or state.loose_time > params.patience)
+    outputs.ground[0], outputs.roughness[0] = state.known_ground, state.roughness
     outputs.step_position = x / rules.STEP_LENGTH
     outputs.unreachable = miss if miss > params.braking and not swinging else 0.0
     outputs.no_foothold = state.tries >= len(reflexes.SEARCH)

@@ -6,7 +6,7 @@ import numpy as np
 
 from neuromotor.core.fusion import jitable
 from neuromotor.core.kernel import Record, Values
-from neuromotor.robots.vectors import Vec, add, clip, norm, scale, smoothstep, store, sub, vec
+from neuromotor.robots.vectors import ZERO, Vec, add, clip, norm, scale, smoothstep, store, sub, vec
 
 _OUTWARD = 0.2
 """How far the apex lies outward, as a share of its rise."""
@@ -76,8 +76,27 @@ def begin(params: Record, swing: Record, start: Vec, floor: float, top: float, b
     swing.rising = params.swing_time / 3.0 * max(rise / params.lift, 0.6)
     swing.falling = params.swing_time * 2.0 / 3.0 * math.sqrt(drop / params.lift)
     needed = clip((max(floor - start[2], 0.0) + _CLEAR * params.lift) / rise, 0.0, 0.95)
-    swing.sets_off = swing.rising * (1.0 if norm(back) > 0.0 else 1.0 - math.sqrt(1.0 - needed))
+    cleared = 0.5 - math.sin(math.asin(1.0 - 2.0 * needed) / 3.0)  # The inverse of smoothstep.
+    swing.sets_off = swing.rising * (1.0 if norm(back) > 0.0 else cleared)
     swing.arrives = swing.rising + _ARRIVED * swing.falling
+
+
+@jitable
+def drop(params: Record, swing: Record, foot: Vec) -> None:
+    """Cut an eased swing short, and come straight down from where the foot is."""
+    store(swing.start, foot)
+    store(swing.back, ZERO)
+    swing.time = swing.arrives + swing.falling
+    fallen = _fallen(params, swing.time - swing.rising)
+    store(swing.bulge, (0.0, 0.0, fallen))
+
+
+@jitable
+def _fallen(params: Record, time: float) -> float:
+    """Return the drop from the apex: as in a nominal swing, up to the speed for feeling one's way."""
+    gain = params.lift / (params.swing_time * 2.0 / 3.0) ** 2
+    early = min(time, params.landing_speed / (2.0 * gain))
+    return float(gain * early**2 + params.landing_speed * (time - early))
 
 
 @jitable
@@ -104,10 +123,7 @@ def advance(params: Record, swing: Record, goal: Vec, ground: Vec) -> Vec:
     flat = add(flat, scale(swing.bulge, 16.0 * (part * (1.0 - part)) ** 2))
 
     if time < swing.rising:
-        below_top = swing.bulge[2] * (1.0 - time / swing.rising) ** 2
+        below_top = swing.bulge[2] * (1.0 - smoothstep(time / swing.rising))
     else:
-        # The foot speeds up as in a nominal swing, until it has the speed for feeling its way.
-        gain = params.lift / (params.swing_time * 2.0 / 3.0) ** 2
-        early = min(time - swing.rising, params.landing_speed / (2.0 * gain))
-        below_top = gain * early**2 + params.landing_speed * (time - swing.rising - early)
+        below_top = _fallen(params, time - swing.rising)
     return flat[0], flat[1], swing.start[2] + swing.bulge[2] - below_top
