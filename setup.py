@@ -17,7 +17,7 @@ setup(
     python_requires=">=3.11",
     package_dir={"": "src"},
     packages=find_packages("src"),
-    package_data={"neuromotor": ["py.typed"], "neuromotor.recording": ["report.html.jinja"]},
+    package_data={"neuromotor": ["py.typed"], "neuromotor.recording": ["*.jinja"]},
     data_files=[
         ("share/ament_index/resource_index/packages", ["resource/neuromotor"]),
         ("share/neuromotor", ["package.xml"]),

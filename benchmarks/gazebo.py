@@ -8,6 +8,7 @@ from measuring import Figure, medians, timed
 from neuromotor import load, run
 from neuromotor.bodies.gazebo_body import standing_sdf
 from neuromotor.bodies.gazebo_server import add_physics, bindings
+from neuromotor.bodies.sdf import Assets
 from neuromotor.robots.markup import child, serialise
 
 SECONDS = 20
@@ -15,7 +16,7 @@ SECONDS = 20
 
 def _standing() -> float:
     body = load("hector_walk", sim="gazebo").graph().modules["body"]
-    root, drives = standing_sdf(body.scene, body.world), body.robot.profile.drives
+    root, drives = standing_sdf(body.scene, body.world, Assets("")), body.robot.profile.drives
     # It starts at angles of zero, with longer legs, and the springs pull it into its stance.
     pose = root.find("world/model[@name='hector']/pose")
     pose.text = "0 0 0.42 0 0 0"

@@ -15,7 +15,10 @@ if TYPE_CHECKING:
     from neuromotor.core.port import Port, twist_port
     from neuromotor.core.trace import Trace
     from neuromotor.experiment.assembly import Experiment
-    from neuromotor.experiment.export import export
+    from neuromotor.experiment.export import export, write_terrain
+    from neuromotor.experiment.importing import import_robot
+    from neuromotor.experiment.sweeping import sweep
+    from neuromotor.recording.results import read_sweep
     from neuromotor.experiment.loading import load
     from neuromotor.experiment.running import run
     from neuromotor.experiment.simulation import Simulation
@@ -43,6 +46,7 @@ __all__ = [
     "report",
     "run",
     "twist_port",
+    "sweep", "read_sweep", "import_robot", "write_terrain",
 ]
 
 _HOMES = {
@@ -54,7 +58,10 @@ _HOMES = {
     "core.port": ("Port", "twist_port"),
     "core.trace": ("Trace",),
     "experiment.assembly": ("Experiment",),
-    "experiment.export": ("export",),
+    "experiment.export": ("export", "write_terrain"),
+    "experiment.importing": ("import_robot",),
+    "experiment.sweeping": ("sweep",),
+    "recording.results": ("read_sweep",),
     "experiment.loading": ("load",),
     "experiment.running": ("run",),
     "experiment.simulation": ("Simulation",),

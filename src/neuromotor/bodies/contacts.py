@@ -7,7 +7,6 @@ Here geometry says what touches, and statics says how hard.
 import mujoco
 import numpy as np
 
-from neuromotor.bodies.mjcf import foot_radius
 from neuromotor.bodies.scene import Scene
 from neuromotor.core.port import Floats
 
@@ -26,7 +25,7 @@ class ContactSensors:
         model.geom_margin = _TOUCHING / 2
         legs = list(robot.legs.values())
         self._sites = np.array([model.site(f"foot_{leg.name}").id for leg in legs])
-        self._radii = np.array([foot_radius(leg) for leg in legs])
+        self._radii = np.array([leg.foot_radius for leg in legs])
         self._leg_of_body = np.full(model.nbody, -1)
         self._leg_of_body[model.site_bodyid[self._sites]] = range(len(legs))
         self._gravity = np.zeros(model.nv)

@@ -16,10 +16,10 @@ from neuromotor.core.errors import RunError
 from neuromotor.core.port import Floats
 
 
-def standing_sdf(scene: Scene, world: World) -> Element:
+def standing_sdf(scene: Scene, world: World, assets: sdf.Assets) -> Element:
     """Return the world with the robot's trunk where it stands, and its joints free."""
     root = sdf.sdf_root()
-    model = sdf.add_robot(sdf.add_world(root, world, visuals=False), scene.robot, visuals=False)
+    model = sdf.add_robot(sdf.add_world(root, world, assets, visuals=False), scene.robot, assets)
     scene.stand()
     pose = np.eye(4)
     pose[:3, :3], pose[:3, 3] = scene.data.xmat[1].reshape(3, 3), scene.standing[:3]
@@ -61,7 +61,8 @@ class GazeboBody(Body):
     def _restart(self) -> None:
         # Gazebo's own reset acts two steps late and voids every handle. A new server is exact.
         self.close()
-        root = standing_sdf(self.scene, self.world)
+        assets = sdf.Assets("shape")
+        root = standing_sdf(self.scene, self.world, assets)
         self._motor = self.robot.posture.copy()
         self._max_efforts = self.robot.limits("effort").tolist()
         self._times = self.params.physics_step * np.arange(self.substeps)[:, None]
@@ -71,7 +72,7 @@ class GazeboBody(Body):
         self._velocity: Floats | None = None
         self._ecm: Any = None
         self._disturb()
-        self._server = Server(root, self.params.physics_step, self._drive)
+        self._server = Server(root, assets.files, self.params.physics_step, self._drive)
 
     def _find_entities(self, ecm: Any) -> None:
         gz, robot = bindings(), self.robot

@@ -6,7 +6,8 @@ import signal
 import tempfile
 import threading
 import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from copy import deepcopy
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -63,11 +64,13 @@ class Server:
 
     Args:
         root: An SDF document, which gains the physics system.
+        assets: The files that it names.
         before_step: Called with the entity-component manager before each physics step.
     """
 
-    def __init__(self, root: Element, step: float, before_step: Callable[[Any], None]) -> None:
+    def __init__(self, root: Element, assets: Mapping[str, bytes], step: float, before_step: Callable[[Any], None]) -> None:
         add_physics(root, step)
+        self._assets = assets
         if not self._start(root, before_step):
             # Gazebo swallows a signal that comes while it loads, and then refuses to run. Any other
             # cause would stop a second server too.
@@ -80,16 +83,21 @@ class Server:
         root.findall("world")[0].set("name", f"world_{uuid.uuid4().hex}")
         handlers = {number: signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM)}
         with tempfile.TemporaryDirectory() as folder:
+            # Gazebo keeps meshes by name for the life of the process, so names must not repeat.
+            named = deepcopy(root)
+            for uri in named.iter("uri"):
+                name, uri.text = uri.text or "", f"{folder}/{uri.text}"
+                Path(uri.text).write_bytes(self._assets[name])
             path = Path(folder) / "world.sdf"
-            path.write_text(serialise(root), encoding="utf-8")
+            path.write_text(serialise(named), encoding="utf-8")
             self._fixture = bindings().TestFixture(str(path))
-        if threading.current_thread() is threading.main_thread():
-            for number, handler in handlers.items():
-                signal.signal(number, handler)
-        self._fixture.on_pre_update(lambda _, ecm: before_step(ecm))
-        self._fixture.finalize()
-        self._server = self._fixture.server()
-        return bool(self._server.run(True, 1, False))
+            if threading.current_thread() is threading.main_thread():
+                for number, handler in handlers.items():
+                    signal.signal(number, handler)
+            self._fixture.on_pre_update(lambda _, ecm: before_step(ecm))
+            self._fixture.finalize()
+            self._server = self._fixture.server()
+            return bool(self._server.run(True, 1, False))
 
     def run(self, steps: int) -> None:
         """Take some physics steps."""

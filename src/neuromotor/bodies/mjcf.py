@@ -7,8 +7,10 @@ import numpy as np
 from neuromotor.bodies.world import World
 from neuromotor.core.port import Floats
 from neuromotor.robots.geometry import TENSOR_ENTRIES, RigidBody, Shape
-from neuromotor.robots.markup import child
-from neuromotor.robots.robot import Leg, Robot
+from neuromotor.robots.markup import as_text, child
+from neuromotor.robots import geometry, meshes
+from neuromotor.core.errors import ConfigError
+from neuromotor.robots.robot import Robot
 
 # The robot collides with the world but not with itself, and the world's friction applies.
 _ROBOT = {"contype": 0, "conaffinity": 1, "group": 3}
@@ -20,8 +22,11 @@ _CONTACT_TIME = 0.005
 """Seconds. MuJoCo's default of 0.02 lets a loaded foot sink in and creep."""
 
 
-def scene_mjcf(robot: Robot, world: World, physics_step: float) -> Element:
-    """Return the scene. The robot's bodies come first, and joints are in the robot's order."""
+def scene_mjcf(robot: Robot, world: World, physics_step: float, visuals: bool) -> Element:
+    """Return the scene. The robot's bodies come first, and joints are in the robot's order.
+
+    Visuals change nothing but the time that it takes to load and step.
+    """
     root = Element("mujoco", model=robot.name)
     child(root, "compiler", angle="radian", inertiafromgeom="false")
     child(root, "option", timestep=physics_step, gravity=world.gravity, integrator="implicitfast")
@@ -39,14 +44,10 @@ def scene_mjcf(robot: Robot, world: World, physics_step: float) -> Element:
     child(assets, "texture", name="tiles", type="2d", **tiles)
     child(assets, "material", name="tiles", texture="tiles", texuniform="true", texrepeat=(2, 2))
     top = child(root, "worldbody")
-    _add_robot(root, top, robot)
-    _add_world(top, world)
+    shapes = _Shapes(assets, visuals)
+    _add_robot(root, top, robot, shapes)
+    _add_world(top, world, shapes)
     return root
-
-
-def foot_radius(leg: Leg) -> float:
-    """Return the radius around a foot within which a contact counts as the foot's."""
-    return 0.12 * float(np.linalg.norm(leg.stance - leg.mount))
 
 
 def _span(robot: Robot) -> float:
@@ -57,24 +58,60 @@ def _placed(pose: Floats) -> dict[str, Floats]:
     return {"pos": pose[:3, 3], "xyaxes": pose[:3, :2].T}
 
 
-def _add_geom(parent: Element, shape: Shape, role: dict[str, int]) -> None:
-    size = np.array(shape.size) / 2
-    if shape.kind in ("sphere", "cylinder"):
-        size[0] = shape.size[0]
-    geom = child(parent, "geom", type=shape.kind, size=size, **_placed(shape.pose), **role)
-    if role is _VISUAL:
-        geom.set("rgba", " ".join(map(str, shape.colour)))
-    else:
-        geom.set("friction", str(shape.friction))
-    if shape.kind == "plane":
-        geom.attrib.update(size=f"{size[0]} {size[1]} 1", material="tiles")
+class _Shapes:
+    """Writes geoms, with their meshes and height fields inside the document."""
 
+    def __init__(self, assets: Element, visuals: bool) -> None:
+        self._assets, self._visuals = assets, visuals
+        self._meshes: dict[tuple[object, ...], str] = {}
 
-def _add_parts(element: Element, body: RigidBody, role: dict[str, int]) -> None:
-    for shape in body.collisions:
-        _add_geom(element, shape, role)
-    for shape in body.visuals:
-        _add_geom(element, shape, _VISUAL)
+    def add(self, element: Element, body: RigidBody, role: dict[str, int]) -> None:
+        for shape in body.collisions:
+            self._geom(element, shape, role).set("friction", str(shape.friction))
+        if self._visuals:
+            try:
+                for shape in body.visuals or body.collisions * (role is _ROBOT):
+                    self._geom(element, shape, _VISUAL).set("rgba", as_text(shape.colour))
+            except ConfigError:
+                # A visual mesh that cannot be read is no reason not to show the robot.
+                for shape in body.collisions:
+                    self._geom(element, shape, _VISUAL)
+
+    def _geom(self, parent: Element, shape: Shape, role: dict[str, int]) -> Element:
+        form: dict[str, object] = {"type": shape.kind, "size": np.divide(shape.size, 2)}
+        pose = shape.pose
+        if shape.file:
+            form = {"type": "mesh", "mesh": self._mesh(shape, role is _VISUAL)}
+        elif shape.heights is not None:
+            form = {"type": "hfield", "hfield": self._field(shape.size, shape.heights)}
+            pose = pose @ geometry.pose((0, 0, shape.heights.min() * shape.size[2]))
+        elif shape.kind == "plane":
+            form.update(size=(shape.size[0] / 2, shape.size[1] / 2, 1), material="tiles")
+        elif shape.kind != "box":
+            form["size"] = (shape.size[0], *np.divide(shape.size[1:], 2))
+        return child(parent, "geom", **form, **_placed(pose), **role)
+
+    def _mesh(self, shape: Shape, whole: bool) -> str:
+        assert shape.file
+        if (key := (shape.file, shape.size, whole)) not in self._meshes:
+            if whole:
+                vertices, faces = meshes.read_mesh(shape.file)
+                mirrored = np.prod(shape.size) < 0
+                data = {"vertex": vertices * shape.size, "face": faces[:, :: -1 if mirrored else 1]}
+            else:
+                data = {"vertex": meshes.hull(shape)}
+            self._meshes[key] = name = f"mesh_{len(self._assets)}"
+            child(self._assets, "mesh", name=name, inertia="shell", **data)
+        return self._meshes[key]
+
+    def _field(self, size: tuple[float, ...], heights: Floats) -> str:
+        """Add a height field. As in Gazebo, a pixel is the height in the middle of its cell."""
+        name, count = f"field_{len(self._assets)}", len(heights)
+        half = np.multiply(size[:2], (count - 1) / count / 2)
+        extent = (*half, max(np.ptp(heights), 1e-9) * size[2], size[2])
+        child(self._assets, "hfield", name=name, nrow=count, ncol=count, size=extent)
+        self._assets[-1].set("elevation", as_text(heights[::-1].round(7)))
+        return name
 
 
 def _add_body(parent: Element, name: str, body: RigidBody, pose: Floats) -> Element:
@@ -85,7 +122,7 @@ def _add_body(parent: Element, name: str, body: RigidBody, pose: Floats) -> Elem
     return element
 
 
-def _add_robot(root: Element, top: Element, robot: Robot) -> None:
+def _add_robot(root: Element, top: Element, robot: Robot, shapes: _Shapes) -> None:
     description, drives = robot.description, robot.profile.drives
     trunk = _add_body(top, description.root, description.bodies[description.root], np.eye(4))
     child(trunk, "freejoint")
@@ -96,7 +133,7 @@ def _add_robot(root: Element, top: Element, robot: Robot) -> None:
         body = description.bodies[joint.child]
         elements[joint.child] = _add_body(elements[joint.parent], body.name, body, joint.origin)
         limits = (joint.lower, joint.upper)
-        child(elements[joint.child], "joint", name=joint.name, axis=joint.axis, range=limits)
+        child(elements[joint.child], "joint", name=joint.name, axis=joint.axis, range=limits, armature=drives.armature)
         # A series-elastic drive: the control is the motor's speed, the activation its angle.
         child(
             actuators,
@@ -110,11 +147,11 @@ def _add_robot(root: Element, top: Element, robot: Robot) -> None:
             forcerange=(-joint.effort, joint.effort),
         )
     for name, element in elements.items():
-        _add_parts(element, description.bodies[name], _ROBOT)
+        shapes.add(element, description.bodies[name], _ROBOT)
 
     sensors = child(root, "sensor")
     for name, leg in robot.legs.items():
-        site, radius = f"foot_{name}", foot_radius(leg)
+        site, radius = f"foot_{name}", leg.foot_radius
         child(elements[leg.foot_body], "site", name=site, pos=leg.foot_offset, size=radius, group=5)
         child(sensors, "touch", name=site, site=site)
     for kind in ("gyro", "accelerometer", "velocimeter"):
@@ -122,16 +159,16 @@ def _add_robot(root: Element, top: Element, robot: Robot) -> None:
     child(sensors, "touch", name="trunk_contact", site="trunk", cutoff=1)
 
 
-def _add_world(top: Element, world: World) -> None:
+def _add_world(top: Element, world: World, shapes: _Shapes) -> None:
     for prop in world.props:
         if prop.static:
             placed = RigidBody("", prop.body.inertial, [], [])
             placed.absorb(prop.body, prop.pose)
-            _add_parts(top, placed, _WORLD)
+            shapes.add(top, placed, _WORLD)
         else:
             element = _add_body(top, f"world/{prop.body.name}", prop.body, prop.pose)
             child(element, "freejoint")
-            _add_parts(element, prop.body, _FREE)
+            shapes.add(element, prop.body, _FREE)
     for light in world.lights:
         direction = light.direction if light.direction.any() else (0, 0, -1)
         lamp = {"dir": direction, "diffuse": light.colour[:3]}

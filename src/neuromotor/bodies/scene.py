@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from typing import Any
 
 import mujoco
 import numpy as np
@@ -39,13 +40,8 @@ class Scene:
     """
 
     def __init__(self, robot: Robot, world: World, params: BodyParams) -> None:
-        self.robot = robot
-        self._root = mjcf.scene_mjcf(robot, world, params.physics_step)
-        try:
-            self.model = mujoco.MjModel.from_xml_string(serialise(self._root))
-        except ValueError as error:
-            problem = " ".join(str(error).split())
-            raise ConfigError(f"MuJoCo refuses {robot.name} in {world.name}: {problem}") from None
+        self.robot, self._world, self._step = robot, world, params.physics_step
+        self.model = self.compiled(visuals=False)
         self.data = mujoco.MjData(self.model)
         joints = [self.model.joint(name) for name in robot.joint_names]
         self.joint_qpos = np.array([joint.qposadr[0] for joint in joints])
@@ -53,6 +49,15 @@ class Scene:
         self._set_down(params)
         self.standing = self._settle()
         self.stand()
+
+    def compiled(self, visuals: bool) -> Any:
+        """Return a new model of the scene."""
+        root = mjcf.scene_mjcf(self.robot, self._world, self._step, visuals)
+        try:
+            return mujoco.MjModel.from_xml_string(serialise(root))
+        except ValueError as error:
+            what, problem = f"{self.robot.name} in {self._world.name}", " ".join(str(error).split())
+            raise ConfigError(f"MuJoCo refuses {what}: {problem}") from None
 
     def stand(self) -> None:
         """Go to the standing pose."""
@@ -67,11 +72,9 @@ class Scene:
 
     def mjcf(self) -> str:
         """Return the model as MJCF, with the standing pose as its first keyframe."""
-        keyframes = child(self._root, "keyframe")
-        child(keyframes, "key", name="stand", qpos=self.standing, act=self.robot.posture)
-        text = serialise(self._root)
-        self._root.remove(keyframes)
-        return text
+        root = mjcf.scene_mjcf(self.robot, self._world, self._step, visuals=True)
+        child(root, "keyframe/key", name="stand", qpos=self.standing, act=self.robot.posture)
+        return serialise(root)
 
     def _surfaces(self, x: float, y: float, start: float) -> Iterator[float]:
         """Yield the heights of the static world's surfaces at a place, from `start` down."""
@@ -89,7 +92,7 @@ class Scene:
         feet = [leg.foot(robot.posture[robot.indices(leg)]) for leg in robot.legs.values()]
         points = [(frame @ (*foot, 1))[:3] for foot in feet]
         turn = (math.cos(params.heading / 2), 0, 0, math.sin(params.heading / 2))
-        gap = 0.3 * min(map(mjcf.foot_radius, robot.legs.values()))
+        gap = 0.3 * min(leg.foot_radius for leg in robot.legs.values())
         floors = {z for x, y, _ in points for z in self._surfaces(x, y, _FAR_ABOVE)}
         tall = max(float(np.linalg.norm(leg.stance - leg.mount)) for leg in robot.legs.values())
         for floor in sorted(floors):

@@ -1,6 +1,5 @@
 """MuJoCo's window, for a robot in either simulator."""
 
-import copy
 import os
 import sys
 import threading
@@ -37,7 +36,7 @@ def window(scene: Scene, on_close: Callable[[], None]) -> Iterator[Callable[[], 
     """
     import mujoco.viewer
 
-    model = copy.copy(scene.model)
+    model = scene.compiled(visuals=True)
     data = mujoco.MjData(model)
     before = set(threading.enumerate())
     viewer = mujoco.viewer.launch_passive(model, data, show_left_ui=False, show_right_ui=False)

@@ -15,6 +15,7 @@ from neuromotor.robots.geometry import Colour, Inertial, RigidBody, Shape
 from neuromotor.robots.markup import inside, numbers, read_size, read_xml
 
 MAX_SHAPES = 50_000
+MAX_PIXELS = 2049
 
 # What changes only the looks, or what the experiment sets itself, is let through.
 _WORLD_TAGS = {"model", "light", "gravity", "plugin", "physics", "scene", "gui", "atmosphere"}
@@ -57,6 +58,8 @@ class World:
     gravity: tuple[float, ...] = (0.0, 0.0, -geometry.GRAVITY)
     props: list[Prop] = field(default_factory=list)
     lights: list[Light] = field(default_factory=list)
+    sources: list[Path] = field(default_factory=list)
+    """The images of its height maps."""
 
 
 def load_world(name: str | Path) -> World:
@@ -68,7 +71,12 @@ def load_world(name: str | Path) -> World:
             raise ConfigError("expected exactly one <world>.")
         if sum(element.tag in ("collision", "visual") for element in root.iter()) > MAX_SHAPES:
             raise ConfigError(f"it has more than the limit of {MAX_SHAPES} shapes.")
-        return _world(root.findall("world")[0])
+        for uri in root.iterfind(".//heightmap/uri"):
+            address = (uri.text or "").strip().removeprefix("file://")
+            uri.text = str(files.existing_file(address, path.parent))
+        world = _world(root.findall("world")[0])
+        world.sources = [Path(uri.text or "") for uri in root.iterfind(".//heightmap/uri")]
+        return world
 
 
 def _cannot_honour(what: str, hint: str = "Remove it.") -> ConfigError:
@@ -138,8 +146,8 @@ def _prop(model: Element) -> Prop:
             _only(link, _LINK_TAGS)
             shapes = [[_shape(e) for e in link.findall(tag)] for tag in ("collision", "visual")]
             body.absorb(RigidBody("", _inertial(link), *shapes), _pose(link))
-    if not static and any(shape.kind == "plane" for shape in body.collisions + body.visuals):
-        raise _cannot_honour("a plane that moves", "Add <static>true</static>.")
+    if not static and {shape.kind for shape in body.collisions + body.visuals} - {*geometry.DIMENSIONS}:
+        raise _cannot_honour("a plane or height map that moves", "Add <static>true</static>.")
     return Prop(body, _pose(model), static)
 
 
@@ -159,10 +167,14 @@ def _inertial(link: Element) -> Inertial:
 def _shape(element: Element) -> Shape:
     with inside(element):
         form, at = element.find("geometry/*"), _pose(element)
-        if form is None or form.tag not in (*geometry.DIMENSIONS, "plane"):
+        if form is None or form.tag not in (*geometry.DIMENSIONS, "plane", "heightmap"):
             found = "an empty <geometry>" if form is None else f"<{form.tag}>"
-            raise _cannot_honour(found, "Use a box, sphere, cylinder or plane.")
-        if form.tag == "plane":
+            raise _cannot_honour(found, "Use a box, sphere, cylinder, plane or heightmap.")
+        heights = None
+        if form.tag == "heightmap":
+            size = numbers(form.findtext("size", "1 1 1"), 3, "heightmap size", positive=True)
+            heights = _heights(form, element.tag)
+        elif form.tag == "plane":
             size = numbers(form.findtext("size", "1 1"), 2, "plane size", positive=True)
             x, y, z = numbers(form.findtext("normal", "0 0 1"), 3, "plane normal")
             at = at @ geometry.pose(rpy=(np.arctan2(-y, np.hypot(x, z)), np.arctan2(x, z), 0))
@@ -170,8 +182,26 @@ def _shape(element: Element) -> Shape:
             size = read_size(form.tag, form.findtext)
         colour = element.findtext("material/diffuse") or element.findtext("material/ambient")
         return Shape(
-            form.tag, size, at, _colour(colour) if colour else geometry.GREY, _friction(element)
+            form.tag, size, at, _colour(colour) if colour else geometry.GREY, _friction(element), heights
         )
+
+
+def _heights(form: Element, role: str) -> Floats:
+    """Read a height map's image. As in Gazebo, its brightest pixel is at the full height."""
+    from PIL import Image
+
+    if role == "collision" and any(numbers(form.findtext("pos", "0 0 0"), 3, "pos")):
+        raise _cannot_honour("a height map's <pos>", "Give the collision a <pose>.")
+    if not (uri := form.findtext("uri")):
+        raise ConfigError("a heightmap needs a <uri>.")
+    try:
+        with Image.open(uri) as image:
+            if image.width != image.height or not 2 <= image.width <= MAX_PIXELS:
+                raise ConfigError(f"{uri} should be square, with 2 to {MAX_PIXELS} pixels a side.")
+            levels = np.asarray(image.convert("F"), float)[::-1]
+    except (OSError, ValueError, Image.DecompressionBombError) as error:
+        raise ConfigError(f"cannot read the image {uri}: {error}.") from None
+    return np.asarray(levels / max(levels.max(), 1e-9))
 
 
 def _friction(element: Element) -> float:

@@ -10,7 +10,8 @@ import typer
 from typer import Argument, Option
 
 import neuromotor
-from neuromotor.cli import terminal
+from neuromotor.cli import models, sweep, terminal
+from neuromotor.cli.options import RobotOption, SetOption, SimOption, WorldOption, assignments
 from neuromotor.core import files
 from neuromotor.core.errors import ConfigError, NeuromotorError
 
@@ -53,24 +54,12 @@ def list_() -> None:
     terminal.listing("studies", STUDIES)
 
 
-def _assignments(texts: list[str]) -> dict[str, Any]:
-    from neuromotor.core.document import parse_value
-
-    values = {}
-    for text in texts:
-        key, equals, value = text.partition("=")
-        if not equals:
-            raise ConfigError(f"--set {text}: write KEY=VALUE, as in walknet.preset=published.")
-        values[key.strip()] = parse_value(value, f"--set {key}")
-    return values
-
-
 @app.command()
 def run(
     experiment: Annotated[str, Argument(help="A bundled name, or a YAML file.")],
-    robot: Annotated[str | None, Option(metavar="NAME|FILE", help="Another robot.")] = None,
-    world: Annotated[str | None, Option(metavar="NAME|FILE", help="Another world.")] = None,
-    sim: Annotated[str | None, Option(metavar="mujoco|gazebo", help="The simulator.")] = None,
+    robot: RobotOption = None,
+    world: WorldOption = None,
+    sim: SimOption = None,
     host: Annotated[str, Option(metavar="embedded|ros", help="What runs it.")] = "embedded",
     cmd_vel: Annotated[
         tuple[float, float, float] | None,
@@ -78,12 +67,11 @@ def run(
     ] = None,
     duration: Annotated[float | None, Option(help="Simulated seconds; 0 for no end.")] = None,
     rate: Annotated[
-        float | None, Option(help="Real-time factor. Default: 0 (flat out), or 1 if viewed or driven.")
+        float | None,
+        Option(help="Real-time factor. Default: 0 (flat out), or 1 if viewed or driven."),
     ] = None,
     seed: Annotated[int | None, Option(help="Every random choice follows from it.")] = None,
-    set_: Annotated[
-        list[str] | None, Option("--set", metavar="KEY=VALUE", help="Change any value.")
-    ] = None,
+    set_: SetOption = None,
     out: Annotated[Path | None, Option(metavar="DIR", help="A new or empty folder.")] = None,
     record: Annotated[bool, Option(help="Write the bag and the report.")] = True,
     view: Annotated[bool, Option("--view", help="Show the robot in a window.")] = False,
@@ -98,7 +86,7 @@ def run(
 ) -> None:
     """Run an experiment into a new folder."""
     changes: dict[str, Any] = {"robot": robot, "world": world, "sim": sim, "cmd_vel": cmd_vel}
-    changes |= {"duration": duration, "seed": seed, "set": _assignments(set_ or [])}
+    changes |= {"duration": duration, "seed": seed, "set": assignments(set_)}
     options: dict[str, Any] = {"host": host, "rate": rate, "out": out, "record": record}
     options |= {"view": view, "processes": processes, "namespace": namespace}
     options |= {"discovery": discovery}
@@ -116,26 +104,13 @@ def run(
 
 
 @app.command()
-def report(run_dir: Annotated[Path, Argument(help="The folder of a recorded run.")]) -> None:
-    """Draw a run's report again from its bag, as after a killed run."""
-    print(f"Report: {neuromotor.report(run_dir)}")
+def report(path: Annotated[Path, Argument(help="A run's folder, or a sweep's file.")]) -> None:
+    """Draw the report of a run or a sweep again, as after it was killed."""
+    print(f"Report: {neuromotor.report(path)}")
 
 
-@app.command()
-def export(
-    robot: Annotated[str, Argument(help="A bundled name, or a profile.")],
-    format: Annotated[str, Option(metavar="urdf|sdf|mjcf", help="MJCF is the whole scene.")],
-    out: Annotated[Path | None, Option(metavar="FILE", help="Default: standard output.")] = None,
-    world: Annotated[str, Option(metavar="NAME|FILE", help="The MJCF scene's world.")] = "flat",
-    force: Annotated[bool, Option("--force", help="Replace a file with other content.")] = False,
-) -> None:
-    """Write a robot for other tools."""
-    text = neuromotor.export(robot, format, world)
-    if out is None:
-        print(text, end="")
-    else:
-        files.write_new(out, text, force)
-        print(f"Wrote {out}")
+for _command in (sweep.sweep, models.import_robot, models.export, models.terrain):
+    app.command()(_command)
 
 
 @app.command()
@@ -147,7 +122,8 @@ def reproduce(
     """Show a paper's results beside ours. Exits with 1 if a check fails."""
     from neuromotor.studies import reproduce as run_study
 
-    checks = run_study(study, quick, seed)
+    with terminal.progress_bar(study, terminal.RUNS) as progress:
+        checks = run_study(study, quick, seed, progress)
     terminal.checks(checks)
     raise typer.Exit(int(any(check.passed is False for check in checks)))
 

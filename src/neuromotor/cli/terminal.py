@@ -2,11 +2,15 @@
 
 import logging
 import sys
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 
+from neuromotor.recording.results import Case
 from neuromotor.recording.summary import Summary
 from neuromotor.studies import Check
+
+SECONDS, RUNS = "{task.completed:.1f} s", "{task.completed} of {task.total} runs"
 
 
 class _Printer(logging.Handler):
@@ -30,7 +34,7 @@ def listing(title: str, entries: Mapping[str, str]) -> None:
 
 
 @contextmanager
-def progress_bar(name: str) -> Iterator[Callable[[float, float], None] | None]:
+def progress_bar(name: str, count: str = SECONDS) -> Iterator[Callable[[float, float], None] | None]:
     """Yield a function that shows progress on a terminal, from its first call on."""
     if not sys.stderr.isatty():
         yield None
@@ -41,7 +45,7 @@ def progress_bar(name: str) -> Iterator[Callable[[float, float], None] | None]:
     bar = progress.Progress(
         progress.TextColumn("{task.description}", markup=False),
         progress.BarColumn(),
-        progress.TextColumn("{task.completed:.1f} s"),
+        progress.TextColumn(count),
         progress.TimeRemainingColumn(),
         console=Console(stderr=True),
         transient=True,
@@ -67,6 +71,18 @@ def outcome(summary: Summary) -> None:
             f"and turned {metrics['turn']:.2f} rad, at {factor:.3g} × real time."
         )
     print(f"Report: {summary.report}" if summary.report else f"Run: {summary.folder}")
+
+
+def comparison(cases: Sequence[Case]) -> None:
+    from neuromotor.recording.comparison import estimate, labels
+
+    for name, case in zip(labels(cases), cases, strict=True):
+        counts = Counter(run.status for run in case.runs.values())
+        parts = [f"{count} {status}" for status, count in sorted(counts.items())]
+        parts += [f"{m} {value}" for m in ("success", "forward") if (value := estimate(case, m))]
+        print(f"{name}: {', '.join(parts)}")
+        for seed, run in [(s, r) for s, r in case.runs.items() if r.status == "failed"][:1]:
+            print(f"  seed {seed} failed: {run.reason}")
 
 
 def checks(results: Sequence[Check]) -> None:

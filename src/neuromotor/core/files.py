@@ -1,6 +1,8 @@
 """Finding, reading and replacing files."""
 
+import hashlib
 import os
+from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 
@@ -64,22 +66,36 @@ def read_bytes(path: Path, limit: int) -> bytes:
         raise ConfigError(f"cannot read {path}: {error.strerror}.") from None
 
 
-def replace_text(path: Path, text: str) -> None:
+def digest(path: Path) -> str:
+    """Return a hash of a file's content, or '' if it cannot be read."""
+    try:
+        return hashlib.sha256(path.read_bytes()).hexdigest()
+    except OSError:
+        return ""
+
+
+def replace_bytes(path: Path, content: bytes) -> None:
     """Write a file so that readers, and a crash, only ever see the old or the new content."""
     draft = path.with_name(f".{path.name}.{os.getpid()}")
     try:
-        draft.write_text(text, encoding="utf-8")
+        draft.write_bytes(content)
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
 
 
-def write_new(path: Path, text: str, force: bool) -> None:
-    """Write a file that the user named, but not over other content unless forced."""
+def replace_text(path: Path, text: str) -> None:
+    replace_bytes(path, text.encode())
+
+
+def write_new(contents: Mapping[Path, bytes], force: bool) -> None:
+    """Write files that the user named, but none if one has other content, unless forced."""
     try:
-        if not force and path.is_file() and path.read_bytes() not in (b"", text.encode()):
-            raise ConfigError(f"{path} exists. Choose another name, or replace it with --force.")
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(text, encoding="utf-8")
+        for path, content in contents.items():
+            if not force and path.is_file() and path.read_bytes() not in (b"", content):
+                raise ConfigError(f"{path} exists. Choose another name, or replace it with --force.")
+        for path, content in contents.items():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(content)
     except OSError as error:
         raise ConfigError(f"cannot write {path}: {error.strerror}.") from None

@@ -4,6 +4,7 @@ import inspect
 import math
 import platform
 from collections.abc import Iterable
+from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -38,6 +39,7 @@ class Experiment:
         settings: The file's content.
         robot: The robot, in its starting posture.
         script: The events, by the tick on which they take effect.
+        sources: The other files that it was built from.
     """
 
     def __init__(self, document: Document) -> None:
@@ -46,8 +48,10 @@ class Experiment:
         self.settings = settings = document.validate(schema.Settings, schema.FORMAT)
         # These are the effective values: every default filled in, and every path absolute.
         self._values = settings.model_dump(mode="json", by_alias=True)
+        self.sources: list[Path] = []
         with document.at("robot"):
             robot = load_robot(self._locate("robot"))
+            self.sources += robot.description.sources
         with document.at("world"):
             self.world = self._world()
         self.robot = self._at_start(robot)
@@ -74,11 +78,13 @@ class Experiment:
             return 0.0 if listening else DEFAULT_DURATION
         return self.settings.duration
 
+    def values(self, **changes: Any) -> dict[str, Any]:
+        """Return every effective value, with some top-level keys changed."""
+        return {**self._values, "versions": _versions(), **changes}
+
     def to_yaml(self, **changes: Any) -> str:
-        """Return every effective value as an experiment file, with some top-level keys changed."""
-        versions = {"neuromotor": neuromotor.__version__, "python": platform.python_version()}
-        versions.update({name: version(name) for name in _LIBRARIES})
-        return dump_yaml({**self._values, "versions": versions, **changes})
+        """Return the same as an experiment file."""
+        return dump_yaml(self.values(**changes))
 
     def to_repeat(self, listened: bool, seconds: float) -> str:
         """Return the experiment file that repeats a run without any outside input."""
@@ -98,12 +104,15 @@ class Experiment:
         path = files.find(kind, self._values[kind], self._base(kind))
         if self._values[kind] not in files.bundled(kind):
             self._values[kind] = str(path)
+        self.sources.append(path)
         return path
 
     def _world(self) -> World:
         given = self.settings.world
         if isinstance(given, str):
-            return load_world(self._locate("world"))
+            world = load_world(self._locate("world"))
+            self.sources += world.sources
+            return world
         if not isinstance(given, dict):
             raise ConfigError("expected a name, a path, or entries such as {terrain: rubble}.")
         ground = terrain.parse(given)
@@ -143,6 +152,8 @@ class Experiment:
         with self._document.at("modules", name, "type"):
             type_name = catalogue.locate(entry.type, self._base("modules", name, "type"))
             kind = catalogue.module_class(type_name)
+        if file := type_name.rpartition(":")[0]:
+            self.sources.append(Path(file))
         with self._document.at("modules", name):
             dt = self.settings.tick * entry.every
             params = dict(entry.model_extra or {})
@@ -192,6 +203,7 @@ class Experiment:
                 path = files.existing_file(self.command.replay, self._base(COMMAND, "replay"))
                 events = [schema.Event(**row) for row in commands.read_commands(path)]
             self._values[COMMAND]["replay"] = str(path)
+            self.sources.append(path)
         for index, event in enumerate(self.settings.script):
             with self._document.at("script", index):
                 self._require_use(event.commands)
@@ -206,6 +218,12 @@ class Experiment:
         for port in ports:
             if not self._graph.is_used(COMMAND, port):
                 raise ConfigError(f"this has no effect: {COMMAND}.{port} is connected to nothing.")
+
+
+@cache
+def _versions() -> dict[str, str]:
+    ours = {"neuromotor": neuromotor.__version__, "python": platform.python_version()}
+    return ours | {name: version(name) for name in _LIBRARIES}
 
 
 def _dump(module: Module | Group) -> dict[str, Any]:

@@ -1,8 +1,12 @@
-"""Writes a robot for other tools."""
+"""Writes robots and worlds for other tools."""
 
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
-from neuromotor.bodies import sdf
+from neuromotor.bodies import sdf, terrain
+from neuromotor.core import files
+from neuromotor.core.document import checked
 from neuromotor.bodies.scene import BodyParams, Scene
 from neuromotor.bodies.world import load_world
 from neuromotor.core.errors import ConfigError, suggest
@@ -24,3 +28,18 @@ def export(robot: str | Path, format: str, world: str | Path = "flat") -> str:
     root = sdf.sdf_root()
     sdf.add_robot(root, loaded)
     return serialise(root)
+
+
+def write_terrain(
+    kind: str, out: str | Path, force: bool = False, values: Mapping[str, Any] | None = None
+) -> list[Path]:
+    """Write a generated world as SDF, and return its files: a height map has an image too."""
+    with checked(lambda key: ".".join(map(str, (kind, *key)))):
+        world = terrain.parse({**(values or {}), "terrain": kind}).world()
+    path, root = Path(out).expanduser(), sdf.sdf_root()
+    assets = sdf.Assets(path.stem)
+    sdf.add_world(root, world, assets)
+    contents = {path: serialise(root).encode()}
+    contents |= {path.with_name(name): content for name, content in assets.files.items()}
+    files.write_new(contents, force)
+    return list(contents)

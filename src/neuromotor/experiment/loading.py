@@ -35,23 +35,23 @@ def load(
     given = {"robot": robot, "world": world, "sim": sim, "duration": duration, "seed": seed}
     for key, value in given.items():
         if value is not None:
-            document.override((key,), _plain(value), f"--{key}")
+            document.override((key,), plain(value), f"--{key}")
     if cmd_vel is not None:
-        for key, value in {"cmd_vel": _plain(cmd_vel), "listen": False, "replay": None}.items():
+        for key, value in {"cmd_vel": plain(cmd_vel), "listen": False, "replay": None}.items():
             document.override(("command", key), value, "--cmd-vel")
     for dotted, value in (set or {}).items():
-        document.override(_full_key(dotted, document), _plain(value), f"--set {dotted}")
+        document.override(_full_key(dotted, document), plain(value), f"--set {dotted}")
     return Experiment(document)
 
 
-def _plain(value: Any) -> Any:
+def plain(value: Any) -> Any:
     """Return a caller's value as a YAML file would hold it."""
     if isinstance(value, np.ndarray | np.generic):
         return value.tolist()
     if isinstance(value, Mapping):
-        return {key: _plain(item) for key, item in value.items()}
+        return {key: plain(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
-        return [_plain(item) for item in value]
+        return [plain(item) for item in value]
     return str(value) if isinstance(value, Path) else value
 
 

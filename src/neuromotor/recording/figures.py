@@ -134,6 +134,32 @@ def _module_plot(plots: Mapping[str, Plot], whole: Trace, recent: Trace) -> Draw
     return _drawing(title, axes, names)
 
 
+def intervals(
+    title: str, series: Mapping[str, list[tuple[float, ...]]], x_label: str, unit: str
+) -> Drawing:
+    """Draw rows of (x, mean, low, high) as curves over `x_label`, or without one as a list."""
+    with matplotlib.rc_context(_STYLE):  # type: ignore[arg-type, unused-ignore]
+        rows = len(series) * (0.16 if x_label else 0.24)
+        axes = _axes(0.8 + rows + 2 * bool(x_label), x_label or unit, unit if x_label else "")
+        for row, points in enumerate(series.values()):
+            x, mean, low, high = np.array(sorted(points)).T
+            if x_label:
+                (line,) = axes.plot(x, mean, "o-")
+                axes.vlines(x, low, high, color=line.get_color())
+            else:
+                axes.plot(mean, row, "o", color="C0")
+                axes.hlines(row, low, high)
+        axes.margins(0.05)
+        axes.grid(alpha=0.3)
+        # Cases have long names.
+        box = axes.get_position()
+        axes.set_position((box.x0 if x_label else 0.4, box.y0, 0.55, box.height))
+        if not x_label:
+            axes.set_yticks(range(len(series)), list(series))
+            axes.set_ylim(max(len(series), 1) - 0.5, -0.5)
+        return _drawing(title, axes, list(series) if x_label else None)
+
+
 def draw(digest: Digest) -> list[Drawing]:
     """Return the path, the speeds, the footfalls and the modules' own plots."""
     whole, recent = digest.overview(), digest.recent(_DETAIL_SECONDS)

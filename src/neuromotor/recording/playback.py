@@ -62,9 +62,12 @@ def read_run(folder: str | Path, names: Sequence[str] | None = None) -> Trace:
 
 
 def report(folder: str | Path) -> Path:
-    """Write a recorded run's report.html from its bag, and return its path."""
+    """Write the report of a recorded run's folder or a sweep's file, and return its path."""
+    from neuromotor.recording.comparison import write_comparison
     from neuromotor.recording.report import write_report
 
+    if Path(folder).expanduser().is_file():
+        return write_comparison(Path(folder).expanduser())
     summary = Summary.read(folder)
     digest = None
     for layout, trace in _blocks(summary.folder):

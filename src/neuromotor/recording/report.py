@@ -1,6 +1,7 @@
 """Writes report.html, a page that needs no other file and runs no script."""
 
 from pathlib import Path
+from typing import Any
 
 import jinja2
 
@@ -12,12 +13,19 @@ from neuromotor.recording.metrics import METRICS
 from neuromotor.recording.summary import EXPERIMENT, REPORT, Summary
 
 
+def render(template: str, **values: Any) -> str:
+    """Fill a page's template, with all text escaped."""
+    pages = jinja2.Environment(loader=jinja2.PackageLoader(__package__, "."), autoescape=True)
+    return pages.get_template(template).render(**values)
+
+
 def write_report(summary: Summary, digest: Digest | None) -> Path:
     """Write the report into the run's folder, and return its path."""
-    pages = jinja2.Environment(loader=jinja2.PackageLoader(__package__, "."), autoescape=True)
     path = summary.folder / REPORT
     try:
-        page = pages.get_template("report.html.jinja").render(
+        page = render(
+            "report.html.jinja",
+            title=summary.name,
             summary=summary,
             metrics=METRICS,
             drawings=figures.draw(digest) if digest and digest.ticks else [],

@@ -12,9 +12,14 @@ Contact = Literal["load", "torque", "predicted"]
 
 class LegProfile(Parameters):
     foot: str
-    """The link whose origin is the foot. The leg is every joint between the trunk and it."""
+    """The link that has the foot. The leg is every joint between the trunk and it."""
+    tip: tuple[float, float, float] = (0.0, 0.0, 0.0)
+    """The foot in that link's frame, in m."""
     stance: tuple[float, float, float]
     """The foot in mid-step, in m from the leg's first joint, along the trunk's axes."""
+    angles: list[float] | None = None
+    """Roughly the joints' angles there, in rad, which choose the way that the knee bends. By
+    default, the middle of their ranges."""
 
 
 class Drives(Parameters):
@@ -22,6 +27,12 @@ class Drives(Parameters):
     """The spring between motor and joint, in N·m/rad."""
     damping: NonNegativeFloat
     """The damper beside that spring, in N·m·s/rad."""
+    armature: NonNegativeFloat = 0.0
+    """The inertia of a drive's gears at the joint, in kg·m². Light links need it to be stable."""
+    effort: PositiveFloat | None = None
+    """Replaces the URDF's torque limits, in N·m."""
+    speed: PositiveFloat | None = None
+    """Replaces the URDF's speed limits, in rad/s."""
 
 
 class Step(Parameters):
@@ -53,17 +64,42 @@ class Envelope(Parameters):
     """In rad/s."""
 
 
-class Profile(Parameters):
+class Frame(Parameters):
+    xyz: tuple[float, float, float] = (0.0, 0.0, 0.0)
+    """Its origin in the URDF's root link, in m."""
+    rpy: tuple[float, float, float] = (0.0, 0.0, 0.0)
+    """Its roll, pitch and yaw there, in rad."""
+
+
+class Model(Parameters):
+    """The part of a profile that says how to read the URDF."""
+
     format: Literal[1] = 1
     """The version of this file format."""
     description: str = ""
     """One line, shown by `neuromotor list`."""
     urdf: str
     """The URDF or xacro file, relative to the profile."""
+    package_path: list[str] = []
+    """Folders with the ROS packages that it names, relative to the profile."""
+    xacro_args: dict[str, str] = {}
+    """Values for the xacro file's arguments."""
+    trunk: Frame | None = None
+    """The trunk's frame, with x forward and z up, where that of the URDF's root link is not."""
+    locked: list[str] = []
+    """Joints that are fixed at zero, such as those of a head."""
+    repair: bool = False
+    """Replace implausible masses and inertias by those of solid boxes, and let a joint that has
+    no range turn freely."""
+
+
+class Profile(Model):
     legs: dict[str, LegProfile] = Field(min_length=1)
     """The legs by name. Walknet needs fl, fr, ml, mr, hl and hr."""
+    foot_radius: PositiveFloat | None = None
+    """A contact within this many metres of a foot loads it. By default, 12% of its `stance`."""
     drives: Drives
-    """Torque, speed and angle limits come from the URDF."""
+    """How the joints are driven."""
     step: Step
     """The step that suits this robot."""
     seat: Seat = Field(default_factory=Seat)

@@ -1,7 +1,7 @@
 """A robot: its URDF joined with its profile."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -11,16 +11,20 @@ from numpy.typing import ArrayLike
 from neuromotor.core import files
 from neuromotor.core.document import Document
 from neuromotor.core.errors import ConfigError, suggest
-from neuromotor.core.kernel import as_record
+from neuromotor.core.kernel import Record, as_record
 from neuromotor.core.port import Floats, Port
-from neuromotor.robots import kinematics, profile
-from neuromotor.robots.geometry import GRAVITY
+from neuromotor.robots import kinematics, profile, repair
+from neuromotor.robots.geometry import GRAVITY, pose
 from neuromotor.robots.profile import LegProfile, Profile
 from neuromotor.robots.urdf import Description, Joint, read_urdf
 from neuromotor.robots.vectors import vec
 
 _REACHED = 1e-4
 """Metres."""
+
+
+def _filled(values: Any, count: int) -> Any:
+    return np.pad(values, [(0, count - len(values))] + [(0, 0)] * (np.ndim(values) - 1))
 
 
 @dataclass(frozen=True)
@@ -30,6 +34,7 @@ class Leg:
     Attributes:
         chain: The leg as `kinematics` takes it.
         foot_body, foot_offset: The body that carries the foot, and the foot in its frame.
+        foot_radius: A contact within this distance of the foot counts as the foot's.
         stance: The foot in mid-step.
     """
 
@@ -38,6 +43,7 @@ class Leg:
     chain: Mapping[str, Any]
     foot_body: str
     foot_offset: Floats
+    foot_radius: float
     stance: Floats
 
     @property
@@ -48,6 +54,12 @@ class Leg:
     @property
     def joint_names(self) -> list[str]:
         return [joint.name for joint in self.joints]
+
+    def padded(self, count: int) -> Record:
+        """Return the chain, filled up with joints that have no axis and so move nothing."""
+        chain = {k: v if k == "foot" else _filled(v, count) for k, v in self.chain.items()}
+        chain["points"][len(self.joints) :] = chain["foot"]
+        return as_record(chain)
 
     def foot(self, angles: ArrayLike) -> Floats:
         """Return the foot's position at these joint angles."""
@@ -123,20 +135,13 @@ class Robot:
         """Return the legs for a kernel that loops over them.
 
         `chains` are the records, `joints` their joints' indices and `counts` their lengths.
-        Shorter legs are filled up with joints that have no axis, and so move nothing.
         """
         legs = [self.legs[name] for name in order or self.legs]
         most = max(len(leg.joints) for leg in legs)
 
-        def filled(values: Any) -> Any:
-            return np.pad(values, [(0, most - len(values))] + [(0, 0)] * (np.ndim(values) - 1))
-
-        chains = [{k: v if k == "foot" else filled(v) for k, v in leg.chain.items()} for leg in legs]
-        for leg, chain in zip(legs, chains, strict=True):
-            chain["points"][len(leg.joints) :] = chain["foot"]
         return {
-            "chains": np.array([as_record(chain) for chain in chains]),
-            "joints": np.array([filled(self.indices(leg)) for leg in legs]),
+            "chains": np.array([leg.padded(most) for leg in legs]),
+            "joints": np.array([_filled(self.indices(leg), most) for leg in legs]),
             "counts": np.array([len(leg.joints) for leg in legs]),
         }
 
@@ -184,16 +189,24 @@ def load_robot(name: str | Path) -> Robot:
     path = files.find("robot", name)
     if path.suffix in (".urdf", ".xacro"):
         raise ConfigError(f"{path} is a URDF. Give the robot's YAML profile, which names it.")
-    document = Document.read(path)
+    return build_robot(Document.read(path))
+
+
+def build_robot(document: Document) -> Robot:
+    """Join a profile with its URDF."""
     settings = document.validate(Profile, profile.FORMAT)
     with document.at("urdf"):
-        description = read_urdf(files.existing_file(settings.urdf, path.parent))
+        description = read_urdf(settings, document.path.parent)
+        if settings.repair:
+            repair.repair_masses(description)
+        limits = settings.drives.model_dump(include={"effort", "speed"}, exclude_none=True)
+        description.joints = [replace(joint, **limits) for joint in description.joints]
         _check_physical(description)
     legs: dict[str, Leg] = {}
     angles: dict[str, float] = {}
     for leg_name, leg_settings in settings.legs.items():
         with document.at("legs", leg_name, "foot"):
-            leg = legs[leg_name] = _leg(leg_name, leg_settings, description)
+            leg = legs[leg_name] = make_leg(leg_name, leg_settings, description, settings.foot_radius)
             if shared := angles.keys() & leg.joint_names:
                 raise ConfigError(f"joint '{min(shared)}' already belongs to another leg.")
         with document.at("legs", leg_name, "stance"):
@@ -209,12 +222,11 @@ def _check_physical(description: Description) -> None:
         if joint.effort <= 0 or joint.speed <= 0:
             raise ConfigError(f"joint '{joint.name}' needs an effort and a velocity limit above 0.")
     for name, body in description.bodies.items():
-        least, middle, most = np.linalg.eigvalsh(body.inertial.tensor)
-        if body.inertial.mass <= 0 or least <= 0 or least + middle < most:
+        if not repair.is_solid(body.inertial):
             raise ConfigError(f"link '{name}' needs a mass and an inertia that a solid can have.")
 
 
-def _leg(name: str, settings: LegProfile, description: Description) -> Leg:
+def make_leg(name: str, settings: LegProfile, description: Description, radius: float | None = None) -> Leg:
     if settings.foot not in description.frames:
         hint = suggest(settings.foot, description.frames)
         raise ConfigError(f"the URDF has no link '{settings.foot}'. {hint}")
@@ -222,13 +234,19 @@ def _leg(name: str, settings: LegProfile, description: Description) -> Leg:
     joints = description.path_to(body)
     if len(joints) < 2:
         raise ConfigError(f"a leg needs two joints or more; '{settings.foot}' has {len(joints)}.")
+    rest = settings.angles or [(joint.lower + joint.upper) / 2 for joint in joints]
+    if len(rest) != len(joints):
+        raise ConfigError(f"the leg has {len(joints)} joints, but {len(rest)} angles are given.")
+    offset = offset @ pose(settings.tip)
     poses = [description.rest_poses[joint.child] for joint in joints]
     chain = {
-        "axes": np.array([pose[:3, :3] @ j.axis for pose, j in zip(poses, joints, strict=True)]),
-        "points": np.array([pose[:3, 3] for pose in poses]),
+        "axes": np.array([at[:3, :3] @ j.axis for at, j in zip(poses, joints, strict=True)]),
+        "points": np.array([at[:3, 3] for at in poses]),
         "foot": (poses[-1] @ offset)[:3, 3],
         "lower": np.array([joint.lower for joint in joints]),
         "upper": np.array([joint.upper for joint in joints]),
-        "rest": np.array([(joint.lower + joint.upper) / 2 for joint in joints]),
+        "rest": np.array([np.clip(a, j.lower, j.upper) for a, j in zip(rest, joints, strict=True)]),
     }
-    return Leg(name, tuple(joints), chain, body, offset[:3, 3], poses[0][:3, 3] + settings.stance)
+    radius = radius or 0.12 * float(np.linalg.norm(settings.stance))
+    stance = poses[0][:3, 3] + settings.stance
+    return Leg(name, tuple(joints), chain, body, offset[:3, 3], radius, stance)

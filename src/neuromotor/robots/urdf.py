@@ -3,15 +3,16 @@
 import math
 from dataclasses import dataclass, field
 from pathlib import Path
-from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
 import numpy as np
-import xacro
 
 from neuromotor.core.errors import ConfigError, suggest
 from neuromotor.core.port import Floats
-from neuromotor.robots import geometry
+from neuromotor.core import files
+from neuromotor.robots import adjusting, geometry
+from neuromotor.robots.packages import Packages
+from neuromotor.robots.profile import Model
 from neuromotor.robots.geometry import Colour, Inertial, RigidBody, Shape
 from neuromotor.robots.markup import inside, numbers, read_size, read_xml, serialise
 
@@ -41,6 +42,9 @@ class Description:
         urdf: The plain URDF text.
         frames: For every link of the file, the body it became part of and its pose there.
         rest_poses: Each body's pose in the root's frame, with all angles at zero.
+        sources: The files that its physics come from.
+        missing_visuals: The visual meshes that were not found, and are left out.
+        sliding: The joints that a lenient reading has fixed.
     """
 
     name: str
@@ -49,6 +53,9 @@ class Description:
     joints: list[Joint] = field(default_factory=list)
     frames: dict[str, tuple[str, Floats]] = field(default_factory=dict)
     rest_poses: dict[str, Floats] = field(default_factory=dict)
+    sources: list[Path] = field(default_factory=list)
+    missing_visuals: list[str] = field(default_factory=list)
+    sliding: list[str] = field(default_factory=list)
 
     @property
     def root(self) -> str:
@@ -64,27 +71,37 @@ class Description:
         return path
 
 
-def read_urdf(path: Path) -> Description:
-    """Read a URDF or xacro file."""
-    root = read_xml(path, "robot")
+def read_urdf(model: Model, base: Path, lenient: bool = False) -> Description:
+    """Read the URDF or xacro file of a profile in the folder `base`.
+
+    Args:
+        lenient: Fix the joints that do not turn, which are otherwise refused.
+    """
+    path = files.existing_file(model.urdf, base)
+    root, includes = read_xml(path, "robot"), list[Path]()
     with inside(path):
-        if path.suffix == ".xacro" or any("xacro}" in element.tag for element in root):
-            root = _expand(path)
-        return _fold(root)
+        packages = Packages(path, [(base / Path(p).expanduser()).resolve() for p in model.package_path])
+        if path.suffix == ".xacro" or any("xacro}" in element.tag for element in root.iter()):
+            root, includes = adjusting.expand(path, packages, model.xacro_args)
+        adjusting.adjust(root, model)
+        return _fold(root, _Reader(packages, model.repair, lenient, [path, *includes]))
 
 
-def _expand(path: Path) -> Element:
-    try:
-        return ElementTree.fromstring(xacro.process_file(str(path)).toxml())
-    except (xacro.XacroException, RecursionError) as error:
-        raise ConfigError(f"xacro: {' '.join(str(error).split())}") from None
+@dataclass
+class _Reader:
+    packages: Packages
+    repair: bool
+    lenient: bool
+    sources: list[Path]
+    missing_visuals: set[str] = field(default_factory=set)
+    palette: dict[str | None, Element | None] = field(default_factory=dict)
 
 
-def _fold(root: Element) -> Description:
+def _fold(root: Element, reader: _Reader) -> Description:
     links = _by_name(root, "link")
     if len(links) > MAX_LINKS:
         raise ConfigError(f"{len(links)} links are more than the limit of {MAX_LINKS}.")
-    palette = {m.get("name"): m.find("color") for m in root.iter("material") if len(m)}
+    reader.palette = {m.get("name"): m.find("color") for m in root.iter("material") if len(m)}
     children: dict[str, list[tuple[Element, str]]] = {name: [] for name in links}
     parentless = dict.fromkeys(links)
     for element in _by_name(root, "joint").values():
@@ -99,25 +116,31 @@ def _fold(root: Element) -> Description:
 
     robot = Description(root.get("name", "robot"), serialise(root))
     (trunk,) = parentless
-    robot.bodies[trunk] = _body(links[trunk], palette)
+    robot.bodies[trunk] = _body(links[trunk], reader)
     robot.frames[trunk], robot.rest_poses[trunk] = (trunk, np.eye(4)), np.eye(4)
     visited = [trunk]
     for parent in visited:
         owner, offset = robot.frames[parent]
         for element, child in children[parent]:
             visited.append(child)
-            body = _body(links[child], palette)
+            body = _body(links[child], reader)
             with inside(element):
                 origin = offset @ _origin(element)
-                if element.get("type") == "fixed":
+                kind = element.get("type")
+                if reader.lenient and kind in ("prismatic", "planar", "floating"):
+                    robot.sliding.append(element.attrib["name"])
+                    kind = "fixed"
+                if kind == "fixed":
                     robot.bodies[owner].absorb(body, origin)
                     robot.frames[child] = owner, origin
                     continue
-                robot.joints.append(_joint(element, owner, child, origin))
+                robot.joints.append(_joint(element, owner, child, origin, reader.repair))
             robot.bodies[child], robot.frames[child] = body, (child, np.eye(4))
             robot.rest_poses[child] = robot.rest_poses[owner] @ origin
     if looped := sorted(links.keys() - visited):
         raise ConfigError(f"the links {looped} form a loop, but a URDF must be a tree.")
+    robot.sources = list(dict.fromkeys(reader.sources))
+    robot.missing_visuals = sorted(reader.missing_visuals)
     return robot
 
 
@@ -151,10 +174,10 @@ def _origin(element: Element) -> Floats:
     return geometry.pose(xyz, rpy)
 
 
-def _joint(element: Element, parent: str, child: str, origin: Floats) -> Joint:
+def _joint(element: Element, parent: str, child: str, origin: Floats, repair: bool) -> Joint:
     kind = element.get("type")
     if kind not in ("revolute", "continuous"):
-        raise ConfigError(f"type '{kind}' is not supported; use revolute, continuous or fixed.")
+        raise ConfigError(f"type '{kind}' is not supported; lock it in the profile.")
     axis = np.array(numbers(_attribute(element, "axis", "xyz", "1 0 0"), 3, "axis"))
     if not axis.any():
         raise ConfigError("its axis has no length.")
@@ -162,7 +185,7 @@ def _joint(element: Element, parent: str, child: str, origin: Floats) -> Joint:
         numbers(_attribute(element, "limit", name, "0"), 1, f"limit {name}")[0]
         for name in ("lower", "upper", "effort", "velocity")
     )
-    if kind == "continuous":
+    if kind == "continuous" or (repair and lower == upper):
         lower, upper = -math.pi, math.pi
     if lower >= upper:
         raise ConfigError(f"its lower limit ({lower}) should be below its upper limit ({upper}).")
@@ -170,10 +193,18 @@ def _joint(element: Element, parent: str, child: str, origin: Floats) -> Joint:
     return Joint(element.attrib["name"], parent, child, origin, axis, lower, upper, effort, speed)
 
 
-def _body(link: Element, palette: dict[str | None, Element | None]) -> RigidBody:
+def _body(link: Element, reader: _Reader) -> RigidBody:
     with inside(link):
-        collisions = [_shape(element, geometry.GREY) for element in link.findall("collision")]
-        visuals = [_shape(element, _colour(element, palette)) for element in link.findall("visual")]
+        collisions = [_shape(element, geometry.GREY, reader) for element in link.findall("collision")]
+        reader.sources += [shape.file for shape in collisions if shape.file]
+        visuals = []
+        for element in link.findall("visual"):
+            try:
+                visuals.append(_shape(element, _colour(element, reader.palette), reader))
+            except ConfigError:
+                if (mesh := element.find("geometry/mesh")) is None:
+                    raise
+                reader.missing_visuals.add(mesh.get("filename", ""))
         return RigidBody(link.attrib["name"], _inertial(link), collisions, visuals)
 
 
@@ -196,9 +227,16 @@ def _colour(visual: Element, palette: dict[str | None, Element | None]) -> Colou
     return geometry.GREY if colour is None else numbers(colour.get("rgba"), 4, "color rgba")
 
 
-def _shape(element: Element, colour: Colour) -> Shape:
+def _shape(element: Element, colour: Colour, reader: _Reader) -> Shape:
     form = element.find("geometry/*")
-    if form is None or form.tag not in geometry.DIMENSIONS:
+    if form is None or form.tag not in (*geometry.DIMENSIONS, "mesh"):
         found = "nothing" if form is None else f"<{form.tag}>"
-        raise ConfigError(f"a {element.tag} should be a box, sphere or cylinder, not {found}.")
-    return Shape(form.tag, read_size(form.tag, form.get), _origin(element), colour)
+        raise ConfigError(f"a {element.tag} should be a box, sphere, cylinder or mesh, not {found}.")
+    if form.tag != "mesh":
+        return Shape(form.tag, read_size(form.tag, form.get), _origin(element), colour)
+    scale, address = numbers(form.get("scale", "1 1 1"), 3, "mesh scale"), form.get("filename", "")
+    try:
+        file = reader.packages.resolve(address)
+    except ConfigError as error:
+        raise ConfigError(f"its {element.tag} mesh '{address}' is missing: {error}") from None
+    return Shape("mesh", scale, _origin(element), colour, file=file)

@@ -1,6 +1,7 @@
 """Published results, as runnable checks."""
 
 import importlib
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from neuromotor.core.errors import ConfigError, suggest
@@ -18,8 +19,8 @@ class Check:
     passed: bool | None
 
 
-def reproduce(study: str, quick: bool = False, seed: int = 0) -> list[Check]:
+def reproduce(study: str, quick: bool = False, seed: int = 0, progress: Callable[[float, float], None] | None = None) -> list[Check]:
     """Run a study."""
     if study not in STUDIES:
         raise ConfigError(f"there is no study '{study}'. {suggest(study, STUDIES)}")
-    return list(importlib.import_module(f"{__name__}.{study}").checks(quick, seed))
+    return list(importlib.import_module(f"{__name__}.{study}").checks(quick, seed, progress))
