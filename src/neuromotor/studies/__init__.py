@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from neuromotor.core.errors import ConfigError, suggest
 
-STUDIES = {"walknet": "Gaits emerge from speed alone (Schilling 2020, Fig. 2.6)"}
+STUDIES = {"walknet": "Gaits from speed alone, a turn, and the loss of a leg (Schilling 2020)"}
 
 
 @dataclass(frozen=True)

@@ -1,24 +1,35 @@
-"""Wave, tetrapod and tripod emerge from speed alone (Schilling 2020, section 2.6).
+"""Walknet's results in Schilling (2020): gaits emerge from speed alone (section 2.6), it turns
+(Fig. 2.7c), and it walks on after losing a leg (section 2.5).
 
-The thesis gives no numbers. The reference values were measured on the authors' released
+The thesis gives no numbers. The gaits' reference values were measured on the authors' released
 controller, cognitiveWalker, driving ideal joints. Ours come from Hector walking in MuJoCo.
 """
 
+import math
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from neuromotor.control.body_model.module import PULL_PER_SPEED
 from neuromotor.control.hexapod import LEGS
 from neuromotor.core.trace import Trace
-from neuromotor.experiment.loading import load
+from neuromotor.core.errors import RunError
+from neuromotor.experiment.conductor import Progress
+from neuromotor.experiment.sweeping import sweep
+from neuromotor.recording.results import Case
+from neuromotor.robots.geometry import heading, tilt
 from neuromotor.experiment.simulation import Simulation
 from neuromotor.recording.gait import Gait, measure_gait
+from neuromotor.robots.robot import load_robot
 from neuromotor.studies import Check
 
 TOLERANCE = 0.10
 _SETTLING_STEPS, _MEASURED_STEPS = 12, 8
+_TURN, _TURN_SECONDS = (0.06, 0.0, -math.pi / 25), 25
+_TURN_START = dict(zip(LEGS, (0.20, 0.05, -0.04, -0.14, -0.02, -0.22), strict=True))
+"""The feet ahead of their hips, in m."""
+_LAME_SPEED, _LAME_SECONDS = 0.08, 40
 
 
 class Reference(NamedTuple):
@@ -47,19 +58,42 @@ def stance_gait(trace: Trace) -> Gait | None:
     return measure_gait(trace.time, np.hstack([trace[f"leg_{leg}.stance"] for leg in LEGS]) > 0.5)
 
 
-def pattern(gait: Gait) -> str:
-    """Return the textbook gait with the nearest lag between neighbours on one side."""
-    lag = np.mean([gait.phase(leg, leg + 2) for leg in range(len(LEGS) - 2)])
-    return min(PATTERNS, key=lambda name: abs(PATTERNS[name] - lag))
+def _walk(simulation: Simulation) -> dict[str, float]:
+    pull = simulation.experiment.command.cmd_vel[0] * PULL_PER_SPEED
+    period = min(REFERENCES, key=lambda reference: abs(reference.pull - pull)).period
+    simulation.advance(_SETTLING_STEPS * period)
+    if (gait := stance_gait(simulation.advance(_MEASURED_STEPS * period))) is None:
+        return {}
+    phases = {leg: gait.phase(LEGS.index(leg), LEGS.index("hl")) for leg in LEGS}
+    lag = float(np.mean([gait.phase(leg, leg + 2) for leg in range(len(LEGS) - 2)]))
+    return {"period": gait.period, "duty_factor": gait.duty_factor, "lag": lag, **phases}
 
 
-def _walk(reference: Reference, seed: int) -> Gait | None:
-    speed = reference.pull / PULL_PER_SPEED
-    # The reference starts from one exact posture. Any other seed disturbs it.
-    changes = {"start.jitter": 0.004 if seed else 0.0}
-    with Simulation(load("hector_published", cmd_vel=(speed, 0, 0), seed=seed, set=changes)) as sim:
-        sim.advance(_SETTLING_STEPS * reference.period)
-        return stance_gait(sim.advance(_MEASURED_STEPS * reference.period))
+def _turn(simulation: Simulation) -> dict[str, float]:
+    trace = simulation.advance(_TURN_SECONDS)
+    speeds = {}
+    for leg in LEGS:
+        standing = trace[f"leg_{leg}.stance"][1:, 0] > 0.5
+        speeds[leg] = np.linalg.norm(np.diff(trace[f"leg_{leg}.foothold"], axis=0), axis=1)[standing].mean()
+    inner, outer = (sum(speeds[leg] for leg in LEGS if leg[1] == side) for side in "rl")
+    gait = stance_gait(trace)
+    periods = np.concatenate([np.diff(times) for times in gait.lift_offs]) if gait else np.ones(1)
+    return {
+        "degrees": -np.degrees(np.unwrap(heading(trace["body.orientation"]))[-1]),
+        "inner": inner / outer,
+        "scatter": periods.std() / periods.mean(),
+    }
+
+
+def _limp(simulation: Simulation) -> dict[str, float]:
+    # Each seed loses its legs at another moment of their steps.
+    experiment = simulation.experiment
+    simulation.advance(np.random.default_rng(experiment.settings.seed).integers(500, 800) / 100)
+    for event in experiment.settings.script:
+        simulation.apply(disable_leg=event.disable_leg)
+    trace = simulation.advance(_LAME_SECONDS)
+    up = not trace["body.trunk_contact"].any() and tilt(trace["body.orientation"]).max() < 0.5
+    return {"up": up, "speed": np.diff(trace["body.true_position"][:, 0]).sum() / _LAME_SECONDS}
 
 
 def _near(result: str, published: float, obtained: float) -> Check:
@@ -67,19 +101,65 @@ def _near(result: str, published: float, obtained: float) -> Check:
     return Check(result, f"{published:.2f}", f"{obtained:.2f}", passed)
 
 
-def checks(quick: bool, seed: int) -> Iterator[Check]:
+def _sweep(experiment: str, **options: Any) -> list[Case]:
+    cases = sweep(experiment, **options)
+    for run in (run for case in cases for run in case.runs.values() if run.status == "failed"):
+        raise RunError(f"a run of {experiment} failed: {run.reason}")
+    return cases
+
+
+def _gaits(quick: bool, seed: int, progress: Progress | None) -> Iterator[Check]:
     """Compare the gait at each published speed, or only at those of the three textbook gaits."""
-    for reference in (r for r in REFERENCES if r.name in PATTERNS or not quick):
-        at, gait = f"v = {reference.pull:.3f}:", _walk(reference, seed)
-        if gait is None:
+    references = [r for r in REFERENCES if r.name in PATTERNS or not quick]
+    grid = {"command.cmd_vel": [(r.pull / PULL_PER_SPEED, 0, 0) for r in references]}
+    # The reference starts from one exact posture. Any other seed disturbs it.
+    changes = {"start.jitter": 0.004 if seed else 0.0}
+    cases = _sweep("hector_published", grid=grid, seeds=[seed], set=changes, trial=_walk, progress=progress)
+    for reference, case in zip(references, cases, strict=True):
+        at, gait = f"v = {reference.pull:.3f}:", case.runs[seed].metrics
+        if not gait:
             yield Check(f"{at} gait", reference.name, "no steps", False)
             continue
-        passed = pattern(gait) == reference.name if reference.name in PATTERNS else None
-        yield Check(f"{at} gait", reference.name, pattern(gait), passed)
-        yield _near(f"{at} period (s)", reference.period, gait.period)
-        yield _near(f"{at} duty factor", reference.duty_factor, gait.duty_factor)
-        phases = [gait.phase(LEGS.index(leg), LEGS.index("hl")) for leg in ("ml", "fl", "hr")]
-        published, obtained = (
-            " ".join(f"{p:.2f}" for p in ps) for ps in (reference.phases, phases)
-        )
+        nearest = min(PATTERNS, key=lambda name: abs(PATTERNS[name] - gait["lag"]))
+        passed = nearest == reference.name if reference.name in PATTERNS else None
+        yield Check(f"{at} gait", reference.name, nearest, passed)
+        yield _near(f"{at} period (s)", reference.period, gait["period"])
+        yield _near(f"{at} duty factor", reference.duty_factor, gait["duty_factor"])
+        both = reference.phases, [gait[leg] for leg in ("ml", "fl", "hr")]
+        published, obtained = (" ".join(f"{phase:.2f}" for phase in each) for each in both)
         yield Check(f"{at} phases", published, obtained, None)
+
+
+def _span(values: list[float], form: str) -> str:
+    return " to ".join(dict.fromkeys(format(value, form) for value in (min(values), max(values))))
+
+
+def _turning(seeds: range, progress: Progress | None) -> Iterator[Check]:
+    legs = load_robot("hector").legs
+    feet = {name: (x, *(legs[name].stance - legs[name].mount)[1:]) for name, x in _TURN_START.items()}
+    changes = {"command.cmd_vel": _TURN, "start.feet": feet}
+    (case,) = _sweep("hector_walk", seeds=seeds, set=changes, trial=_turn, progress=progress)
+    degrees, inner, scatter = map(case.values, ("degrees", "inner", "scatter"))
+    complete = all(abs(value / 180 - 1) <= TOLERANCE for value in degrees)
+    yield Check("right turn: angle (°)", "about 180", _span(degrees, ".0f"), complete)
+    yield Check("right turn: inner legs' speed", "slower", _span(inner, ".0%"), max(inner) < 0.9)
+    yield Check("right turn: scatter of step times", "irregular", _span(scatter, ".0%"), None)
+
+
+def _leg_loss(quick: bool, seeds: range, progress: Progress | None) -> Iterator[Check]:
+    losses = [(leg,) for leg in (("fl", "mr", "hl") if quick else LEGS)] + [("ml", "mr")]
+    # The trial brings these events forward.
+    scripts = [[{"at": 1000, "disable_leg": leg} for leg in legs] for legs in losses]
+    grid, changes = {"script": scripts}, {"command.cmd_vel": (_LAME_SPEED, 0, 0)}
+    cases = _sweep("hector_walk", grid=grid, seeds=seeds, set=changes, trial=_limp, progress=progress)
+    for legs, case in zip(losses, cases, strict=True):
+        shares, up = [speed / _LAME_SPEED for speed in case.values("speed")], all(case.values("up"))
+        obtained = f"{_span(shares, '.0%')} of the command" if up else "falls"
+        yield Check(f"without {' and '.join(legs)}", "walks on", obtained, up and min(shares) >= 0.5)
+
+
+def checks(quick: bool, seed: int, progress: Progress | None) -> Iterator[Check]:
+    seeds = range(seed, seed + (1 if quick else 10))
+    yield from _gaits(quick, seed, progress)
+    yield from _turning(seeds, progress)
+    yield from _leg_loss(quick, seeds, progress)
