@@ -29,7 +29,7 @@ class Hexapod:
         feet: The name of each leg's last link.
     """
 
-    def __init__(self, seed, legs_a_side=3, kind=None):
+    def __init__(self, seed, legs_a_side=3, kind=None, **traits):
         self.random = random = np.random.default_rng(seed)
         self.length = length = float(np.exp(random.uniform(np.log(0.12), np.log(1.0))))
         self.mass = 70 * length**2.6 * random.uniform(0.5, 1.5)
@@ -37,6 +37,7 @@ class Hexapod:
         self.scrambled, self.meshes, self.foot_links, self.junk, self.bent = random.random(5) < (
             0.7, 0.3, 0.5, 0.25, 0.6
         )  # fmt: skip
+        vars(self).update(traits)
         self.range, self.speed = random.uniform(0.8, 2.6), random.uniform(3, 8)
         self.root, self.feet, self.files = Element("robot", name=f"bug{seed}"), {}, {}
         self.segments = [
@@ -49,7 +50,11 @@ class Hexapod:
             turns = random.choice([[0, 0, 1], [1, 0, 0], [1, 0, 1], [0, 0, 2]]) * np.pi / 2
             frame = pose(random.uniform(-1, 1, 3) * length, turns)
         trunk = self._link(frame, np.eye(4), 2 * half, 0.55 * self.mass)
-        splay, waist, slant = random.uniform(0, 1), random.uniform(1, 1.5), random.uniform(-0.2, 0.3)
+        splay, waist, slant = (
+            random.uniform(0, 1),
+            random.uniform(1, 1.5),
+            random.uniform(-0.2, 0.3),
+        )
         for row, along in enumerate(np.linspace(1, -1, legs_a_side)):
             for side, sign in (("l", 1), ("r", -1)):
                 at = half * (along, sign * (1 if along else waist), 0)

@@ -31,6 +31,13 @@ def wait_for(condition, seconds=60):
     return value
 
 
+def alive(pid):
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] != "Z"
+    except OSError:
+        return False
+
+
 def world_file(models, gravity="0 0 -9.81", ground_pose="0 0 0 0 0 0"):
     """Write a world with ground and some more models into the current folder."""
     path = Path("world.sdf").resolve()

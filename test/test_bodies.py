@@ -131,6 +131,10 @@ def test_it_stands_on_a_box_and_carries_a_free_one(make, hector):
     assert seen["foot_load"][-100:].sum(1).mean() == pytest.approx((hector.mass + 2) * G, rel=0.04)
 
 
+def test_it_starts_on_the_floor_under_a_roof(make):
+    assert make(world_file(box("roof", "0 0 2 0 0 0", "9 9 .1"))).outputs.true_position[2] < 0.3
+
+
 def test_a_reset_repeats_the_run_exactly(make, hector):
     body, runs = make(), []
     for _ in range(2):

@@ -31,6 +31,7 @@ def test_list_names_what_is_bundled():
         (["run", "hector_walk", "--set", "seed"], "KEY=VALUE"),
         (["run", "hector_walk", "--host", "ross"], "--host: 'ross' is not allowed"),
         (["run", "hector_walk", "--cmd-vel", "nan", 0, 0], "finite"),
+        (["run", "hector_walk", "--namespace", "a"], "Add --host ros"),
         (["reproduce", "walk"], "Did you mean 'walknet'"),
         (["report", "."], "summary.json does not exist"),
     ],
@@ -51,9 +52,9 @@ def test_export_keeps_a_file_with_other_content():
 
 
 @pytest.mark.gazebo
-def test_gazebo_accepts_the_exported_sdf_and_the_bundled_world():
+def test_gazebo_accepts_the_exported_sdf_and_the_bundled_worlds():
     assert cli("export", "hector", "--format", "sdf", "--out", "a.sdf").returncode == 0
-    for path in ("a.sdf", ROOT / "worlds/flat.sdf"):
+    for path in ("a.sdf", *ROOT.glob("worlds/*.sdf")):
         done = subprocess.run(
             [Path(sys.base_prefix, "bin/gz"), "sdf", "--check", path],
             capture_output=True,

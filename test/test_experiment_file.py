@@ -47,12 +47,15 @@ def wire(text):
         ([("from: body.foot_load", "from: body.foot_lod")], "foot_lod", "Did you mean 'foot_load'"),
         (
             [("from: body.motor_position", "from: body.joint_effort")],
-            "effort",
+            "effort, to: walknet.motor",
             "'N·m' but .* 'rad'",
         ),
         ([("from: command.cmd_vel", "from: body.foot_load")], "walknet.cmd_vel", r"shape \(6,\)"),
         ([("from: command.cmd_vel", "from: body.true_velocity")], "true_vel", "ground truth"),
         ([("to: safety.joint", "to: body.joint")], "body.joint", "only through safety"),
+        ([(LAST, "")], "connections", "joint_command goes nowhere"),
+        ([("world: flat", "script: [{at: 1, disable_leg: lf}]")], "script", "no leg 'lf'"),
+        ([("world: flat", "world: {terrain: rubble, relif: 1}")], "relif", "Did you mean 'relief'"),
         ([(TYPE, NOISE_AND_ECHO)], "connections", r"nothing is connected to b\.value"),
         (
             [(TYPE, NOISE_AND_ECHO), wire("from: b.value, to: b.value")],
@@ -73,6 +76,26 @@ def test_a_mistake_in_an_option_names_the_option():
         load("hector_walk", set={"walknet.ramp": 1})
     with pytest.raises(ConfigError, match=r"--duration.*greater than or equal to 0"):
         load("hector_walk", duration=-1)
+
+
+def test_a_preset_given_as_an_option_outranks_a_saved_run():
+    Path("saved.yaml").write_text(load("hector_walk").to_yaml())
+    again, fresh = (
+        load(f, set={"walknet.preset": "published"}) for f in ("saved.yaml", "hector_walk")
+    )
+    assert again.to_yaml() == fresh.to_yaml()
+
+
+def test_two_experiments_each_import_the_helper_beside_them():
+    for folder in map(Path, "ab"):
+        folder.mkdir()
+        (folder / "helper.py").write_text(f"NAME = '{folder}'")
+        (folder / "mine.py").write_text(
+            "import helper, neuromotor\n"
+            "class Mine(neuromotor.Module):\n  name = helper.NAME\n  def step(self): pass"
+        )
+        experiment = load("hector_walk", set={"modules.mine": {"type": f"{folder}/mine.py:Mine"}})
+        assert experiment.graph().modules["mine"].name == str(folder)
 
 
 def test_integers_and_exponents_are_numbers():

@@ -12,7 +12,7 @@ import pytest
 
 from neuromotor import Summary, load, read_run, run
 
-from support import COMPASS, MODULES, NEUROMOTOR, cli, simulate, wait_for
+from support import COMPASS, MODULES, NEUROMOTOR, alive, cli, simulate, wait_for
 
 pytestmark = pytest.mark.ros
 
@@ -27,13 +27,6 @@ connections: [{{from: noise.value, to: echo.value, delayed: true, initial: 7}}]
 
 def pids():
     return {p.stem: int(p.read_text().split()[0]) for p in Path("out/nodes").glob("*.pid")}
-
-
-def alive(pid):
-    try:
-        return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] != "Z"
-    except OSError:
-        return False
 
 
 @contextmanager
@@ -99,7 +92,7 @@ def test_slow_delayed_and_portless_modules_give_the_same_numbers_too(small, sim)
 
 
 def test_an_outside_program_drives_the_robot_and_silence_stops_it(outsider):
-    from geometry_msgs.msg import Twist, Vector3
+    from geometry_msgs.msg import Point, Pose, Twist, Vector3
     from nav_msgs.msg import Odometry
     from rcl_interfaces.srv import GetParameters
     from sensor_msgs.msg import JointState
@@ -110,12 +103,16 @@ def test_an_outside_program_drives_the_robot_and_silence_stops_it(outsider):
     publisher = outsider.create_publisher(Twist, "/a/cmd_vel", 1)
     client = outsider.create_client(GetParameters, "/a/leg_fl/get_parameters")
 
+    outsider.create_subscription(Odometry, "/a/odom", lambda m: seen.update(odom=m), 1)
+    poses = outsider.create_publisher(Pose, "/a/cmd_pose", 1)
+
     def drive():
+        poses.publish(Pose(position=Point(z=0.02)))
         publisher.publish(Twist(linear=Vector3(x=0.1)))
         return seen[Odometry].pose.pose.position.x > 0.2
 
     with running("hector_walk", "--namespace", "a"):
-        spin_until(outsider, lambda: len(seen) == 2 and client.service_is_ready())
+        spin_until(outsider, lambda: len(seen) == 3 and client.service_is_ready())
         assert abs(seen[Odometry].pose.pose.position.x) < 0.02
         assert "stance.ml" in seen[JointState].name
         nodes = {"body", "safety", "body_model", *LEG_NODES}
@@ -129,7 +126,11 @@ def test_an_outside_program_drives_the_robot_and_silence_stops_it(outsider):
         silent_from = seen[Odometry].header.stamp.sec
         spin_until(outsider, lambda: seen[Odometry].header.stamp.sec > silent_from + 4)
 
+    assert seen["odom"].pose.pose.position.x == pytest.approx(
+        seen[Odometry].pose.pose.position.x, abs=0.03
+    )
     trace = read_run("out")
+    assert trace["command.posture"][-1].tolist() == [0.02, 0, 0]
     end = trace.part(slice(-50, None))
     assert not end["command.cmd_vel"].any()
     assert np.ptp(end["body.true_position"], axis=0).max() < 0.003
@@ -146,7 +147,7 @@ def test_one_stamped_command_lasts_for_the_timeout_and_a_wrong_type_is_pointed_o
         wait_for(publisher.get_subscription_count)
         time.sleep(0.2)
         publisher.publish(TwistStamped(twist=Twist(linear=Vector3(x=0.1))))
-        wait_for(lambda: len(Path("out/cmd_vel.csv").read_text().splitlines()) == 4)
+        wait_for(lambda: len(Path("out/commands.csv").read_text().splitlines()) == 4)
         outsider.destroy_publisher(publisher)
         outsider.create_publisher(Twist, "cmd_vel", 1)
         wait_for(lambda: "listens for TwistStamped" in Path("log").read_text())

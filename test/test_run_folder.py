@@ -78,11 +78,11 @@ def test_a_run_never_overwrites():
 def test_the_report_has_its_figures_and_keeps_a_users_text_as_text():
     summary = run(with_module("Noise", duration=6))
     page = summary.report.read_text()
-    assert page.count("<svg") == 6
+    assert page.count("<svg") == 8
     assert "&lt;script&gt;alert(1)" in page
     assert "<script" not in page
     summary.report.unlink()
-    assert report(summary.folder).read_text().count("<svg") == 6
+    assert report(summary.folder).read_text().count("<svg") == 8
 
 
 def test_a_failing_module_is_named_and_the_ticks_before_are_kept():
@@ -98,6 +98,14 @@ def test_a_module_that_fails_at_once_still_leaves_a_summary_and_a_report():
     summary = run(with_module("Faulty", at_step=0))
     assert (summary.status, summary.sim_seconds) == ("failed", 0)
     assert "out of ideas" in summary.report.read_text()
+
+
+@pytest.mark.parametrize("host", ["embedded", pytest.param("ros", marks=pytest.mark.ros)])
+def test_a_module_that_fails_to_close_fails_the_run(host):
+    changes = {"modules": {"mine": {"type": f"{MODULES}:Unclosable"}}, "connections": []}
+    summary = run(load("hector_walk", cmd_vel=(0, 0, 0), duration=0.1, set=changes), host=host)
+    assert summary.status == "failed"
+    assert "weights not saved" in summary.reason
 
 
 def test_a_robot_that_lies_down_has_fallen():
@@ -143,7 +151,10 @@ def test_memory_does_not_grow_with_the_run():
 def test_commands_typed_by_hand_are_read_or_refused_with_the_line():
     path = Path("c.csv")
     path.write_bytes(b"\xef\xbb\xbfTime, x, y, yaw\r\n0, 1e-1, 0, 0\r\n\r\n2,0,0,0.1\r\n,,,\r\n")
-    assert read_commands(path) == [(0, (0.1, 0, 0)), (2, (0, 0, 0.1))]
+    assert read_commands(path) == [
+        {"at": 0, "cmd_vel": [0.1, 0, 0]},
+        {"at": 2, "cmd_vel": [0, 0, 0.1]},
+    ]
     path.write_text("time,x,y,yaw\n0,0,1,0,0\n")
-    with pytest.raises(ConfigError, match=r"c\.csv:2: expected"):
+    with pytest.raises(ConfigError, match=r"c\.csv:2: too many"):
         read_commands(path)

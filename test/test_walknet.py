@@ -20,9 +20,9 @@ def test_it_walks_straight_at_the_commanded_speed(sim, speed):
     assert summary.notices == []
 
 
-def test_the_published_gaits_emerge():
-    checks = [check for check in reproduce("walknet") if check.passed is not None]
-    assert len(checks) == 13
+def test_the_published_results_hold():
+    checks = [check for check in reproduce("walknet", quick=True) if check.passed is not None]
+    assert len(checks) == 15
     assert [check for check in checks if not check.passed] == []
 
 

@@ -1,5 +1,6 @@
 """Modules as a user might write them, named by file in the tests' experiments."""
 
+import os
 import time
 
 import numpy as np
@@ -21,7 +22,9 @@ class Faulty(Module):
         if self.steps == self.params.at_step:
             if self.params.how == "raise":
                 raise ValueError("out of ideas")
-            time.sleep(1000)
+            if self.params.how == "exit":
+                os._exit(3)
+            time.sleep(1000 * (self.params.how == "hang"))
         self.outputs.steps = self.steps = self.steps + 1
 
 
@@ -47,6 +50,11 @@ class Echo(Module):
 class Idle(Module):
     def step(self):
         pass
+
+
+class Unclosable(Idle):
+    def close(self):
+        raise OSError("weights not saved")
 
 
 class Pose(Module):

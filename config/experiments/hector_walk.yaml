@@ -30,4 +30,6 @@ connections:
   - {from: body.joint_position, to: odometry.joint_position}
   - {from: body.orientation, to: odometry.orientation}
   - {from: walknet.stance, to: odometry.stance}
+  - {from: body.foot_load, to: odometry.foot_load}
+  - {from: odometry.velocity, to: walknet.odometry, delayed: true}
   - {from: walknet.joint_command, to: safety.joint_command}

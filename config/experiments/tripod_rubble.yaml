@@ -12,8 +12,19 @@ duration: 120
 modules:
   tripod:
     type: tripod
+    heading_gain: 0.8
+    step: {lift: 0.19}
+    stance: {f: [0.04, 0.248, -0.243], m: [0, 0.248, -0.243], h: [-0.08, 0.248, -0.243]}
+  odometry:
+    type: leg_odometry
+    process: body
 
 connections:
   - {from: command.cmd_vel, to: tripod.cmd_vel}
   - {from: body.orientation, to: tripod.orientation}
+  - {from: body.joint_position, to: odometry.joint_position}
+  - {from: body.orientation, to: odometry.orientation}
+  - {from: body.foot_load, to: odometry.foot_load}
+  - {from: tripod.stance, to: odometry.stance}
+  - {from: odometry.velocity, to: tripod.odometry, delayed: true}
   - {from: tripod.joint_command, to: safety.joint_command}

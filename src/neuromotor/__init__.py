@@ -17,12 +17,12 @@ if TYPE_CHECKING:
     from neuromotor.experiment.assembly import Experiment
     from neuromotor.experiment.export import export, write_terrain
     from neuromotor.experiment.importing import import_robot
-    from neuromotor.experiment.sweeping import sweep
-    from neuromotor.recording.results import read_sweep
     from neuromotor.experiment.loading import load
     from neuromotor.experiment.running import run
     from neuromotor.experiment.simulation import Simulation
+    from neuromotor.experiment.sweeping import sweep
     from neuromotor.recording.playback import read_run, report
+    from neuromotor.recording.results import read_sweep
     from neuromotor.recording.summary import Summary
 
 __version__ = "0.1.0"
@@ -40,13 +40,16 @@ __all__ = [
     "Summary",
     "Trace",
     "export",
+    "import_robot",
     "jitable",
     "load",
     "read_run",
+    "read_sweep",
     "report",
     "run",
+    "sweep",
     "twist_port",
-    "sweep", "read_sweep", "import_robot", "write_terrain",
+    "write_terrain",
 ]
 
 _HOMES = {

@@ -11,7 +11,7 @@ from neuromotor.bodies.scene import BodyParams, Scene
 from neuromotor.bodies.world import World
 from neuromotor.core.errors import ConfigError, suggest
 from neuromotor.core.module import Module
-from neuromotor.core.port import XYZ, XYZW, Port
+from neuromotor.core.port import XYZ, XYZW, Floats, Port
 from neuromotor.robots.robot import Robot
 
 
@@ -69,7 +69,8 @@ class Body(Module):
     def reset(self, seed: int) -> None:
         self.started = False
         self._faults = np.zeros(len(self.robot.joints))
-        self._push, self._push_ticks = np.zeros(3), 0
+        self._push: Floats = np.zeros(3)
+        self._push_ticks = 0
         self._restart()
 
     def push(self, force: Sequence[float], seconds: float) -> None:

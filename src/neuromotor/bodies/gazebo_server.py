@@ -18,7 +18,7 @@ from neuromotor.robots.markup import child, serialise
 
 _RELEASES = {"Jetty": ("math", "sim"), "Ionic": ("math8", "sim9"), "Harmonic": ("math7", "sim8")}
 _MANY_SHAPES = 100
-"""Above this, Bullet finds contacts several times as fast as DART's default, which is more exact."""
+"""Above this, Bullet finds contacts several times as fast as DART's more exact default."""
 
 
 def bindings() -> Any:
@@ -68,7 +68,13 @@ class Server:
         before_step: Called with the entity-component manager before each physics step.
     """
 
-    def __init__(self, root: Element, assets: Mapping[str, bytes], step: float, before_step: Callable[[Any], None]) -> None:
+    def __init__(
+        self,
+        root: Element,
+        assets: Mapping[str, bytes],
+        step: float,
+        before_step: Callable[[Any], None],
+    ) -> None:
         add_physics(root, step)
         self._assets = assets
         if not self._start(root, before_step):

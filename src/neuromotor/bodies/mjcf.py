@@ -5,11 +5,11 @@ from xml.etree.ElementTree import Element
 import numpy as np
 
 from neuromotor.bodies.world import World
+from neuromotor.core.errors import ConfigError
 from neuromotor.core.port import Floats
+from neuromotor.robots import geometry, meshes
 from neuromotor.robots.geometry import TENSOR_ENTRIES, RigidBody, Shape
 from neuromotor.robots.markup import as_text, child
-from neuromotor.robots import geometry, meshes
-from neuromotor.core.errors import ConfigError
 from neuromotor.robots.robot import Robot
 
 # The robot collides with the world but not with itself, and the world's friction applies.
@@ -133,7 +133,14 @@ def _add_robot(root: Element, top: Element, robot: Robot, shapes: _Shapes) -> No
         body = description.bodies[joint.child]
         elements[joint.child] = _add_body(elements[joint.parent], body.name, body, joint.origin)
         limits = (joint.lower, joint.upper)
-        child(elements[joint.child], "joint", name=joint.name, axis=joint.axis, range=limits, armature=drives.armature)
+        child(
+            elements[joint.child],
+            "joint",
+            name=joint.name,
+            axis=joint.axis,
+            range=limits,
+            armature=drives.armature,
+        )
         # A series-elastic drive: the control is the motor's speed, the activation its angle.
         child(
             actuators,

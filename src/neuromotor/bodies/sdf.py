@@ -48,7 +48,9 @@ def add_pose(parent: Element, pose: Floats) -> None:
     child(parent, "pose", (*pose[:3, 3], *geometry.roll_pitch_yaw(pose)))
 
 
-def _add_shape(link: Element, tag: str, number: int, shape: Shape, assets: Assets | None) -> Element:
+def _add_shape(
+    link: Element, tag: str, number: int, shape: Shape, assets: Assets | None
+) -> Element:
     element = child(link, tag, name=f"{tag}_{number}")
     add_pose(element, shape.pose)
     form = child(element, f"geometry/{shape.kind}")
@@ -73,7 +75,12 @@ def _add_shape(link: Element, tag: str, number: int, shape: Shape, assets: Asset
 
 
 def _add_link(
-    model: Element, body: RigidBody, pose: Floats, assets: Assets | None, visuals: bool, friction: float | None = None
+    model: Element,
+    body: RigidBody,
+    pose: Floats,
+    assets: Assets | None,
+    visuals: bool,
+    friction: float | None = None,
 ) -> None:
     link = child(model, "link", name=body.name)
     add_pose(link, pose)
@@ -84,7 +91,9 @@ def _add_link(
     for name, entry in geometry.TENSOR_ENTRIES.items():
         child(tensor, name, body.inertial.tensor[entry])
     for number, shape in enumerate(body.collisions):
-        surface = child(_add_shape(link, "collision", number, shape, assets), "surface/friction/ode")
+        surface = child(
+            _add_shape(link, "collision", number, shape, assets), "surface/friction/ode"
+        )
         for direction in ("mu", "mu2"):
             child(surface, direction, shape.friction if friction is None else friction)
     for number, shape in enumerate(body.visuals if visuals else ()):

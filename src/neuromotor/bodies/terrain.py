@@ -42,7 +42,9 @@ class Terrain(Parameters):
         random = np.random.default_rng([seed if self.seed is None else self.seed, 1])
         shapes = list(self._shapes(random))
         body = RigidBody("terrain", Inertial(1.0, np.zeros(3), np.eye(3)), shapes, shapes)
-        return World(type(self).__name__.lower(), props=[Prop(body, np.eye(4), True)], lights=[_SUN])
+        return World(
+            type(self).__name__.lower(), props=[Prop(body, np.eye(4), True)], lights=[_SUN]
+        )
 
 
 class Rubble(Terrain):
@@ -66,7 +68,9 @@ class Rubble(Terrain):
             for y in np.arange(spacing / 2, self.width, spacing) - self.width / 2:
                 height = self.relief * random.uniform(1e-3, 1)
                 shift = random.uniform(-spacing / 4, spacing / 4, 2)
-                at = geometry.pose((x + shift[0], y + shift[1], height / 2), (0, 0, random.uniform(0, math.pi)))
+                at = geometry.pose(
+                    (x + shift[0], y + shift[1], height / 2), (0, 0, random.uniform(0, math.pi))
+                )
                 sides = random.uniform(self.smallest, self.largest, 2)
                 shade = 0.75 + 0.35 * height / self.relief
                 yield Shape("box", (*sides, height), at, (*np.multiply(_STONE[:3], shade), 1.0))
@@ -83,11 +87,15 @@ class Hills(Terrain):
     def _shapes(self, random: np.random.Generator) -> Iterator[Shape]:
         count = 129
         sides = (self.width, self.length)
-        waves = np.hypot(*np.meshgrid(*(np.fft.fftfreq(count, s / count) for s in sides), indexing="ij"))
+        waves = np.hypot(
+            *np.meshgrid(*(np.fft.fftfreq(count, s / count) for s in sides), indexing="ij")
+        )
         spectrum = np.fft.fft2(random.normal(size=waves.shape)) / (waves**2 + self.feature**-2 / 4)
         heights = np.fft.ifft2(spectrum).real
         rims = [np.minimum(np.arange(count), np.arange(count)[::-1]) * s / count for s in sides]
-        heights = (heights - heights.min()) * np.outer(*(np.clip(r / self.feature, 0, 1) for r in rims))
+        heights = (heights - heights.min()) * np.outer(
+            *(np.clip(r / self.feature, 0, 1) for r in rims)
+        )
         yield _PLANE
         at = geometry.pose((self.start + self.length / 2, 0, 0))
         levels = np.rint(heights / heights.max() * 65535) / 65535

@@ -146,7 +146,9 @@ def _prop(model: Element) -> Prop:
             _only(link, _LINK_TAGS)
             shapes = [[_shape(e) for e in link.findall(tag)] for tag in ("collision", "visual")]
             body.absorb(RigidBody("", _inertial(link), *shapes), _pose(link))
-    if not static and {shape.kind for shape in body.collisions + body.visuals} - {*geometry.DIMENSIONS}:
+    if not static and {shape.kind for shape in body.collisions + body.visuals} - {
+        *geometry.DIMENSIONS
+    }:
         raise _cannot_honour("a plane or height map that moves", "Add <static>true</static>.")
     return Prop(body, _pose(model), static)
 
@@ -182,7 +184,12 @@ def _shape(element: Element) -> Shape:
             size = read_size(form.tag, form.findtext)
         colour = element.findtext("material/diffuse") or element.findtext("material/ambient")
         return Shape(
-            form.tag, size, at, _colour(colour) if colour else geometry.GREY, _friction(element), heights
+            form.tag,
+            size,
+            at,
+            _colour(colour) if colour else geometry.GREY,
+            _friction(element),
+            heights,
         )
 
 

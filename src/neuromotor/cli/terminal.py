@@ -34,7 +34,9 @@ def listing(title: str, entries: Mapping[str, str]) -> None:
 
 
 @contextmanager
-def progress_bar(name: str, count: str = SECONDS) -> Iterator[Callable[[float, float], None] | None]:
+def progress_bar(
+    name: str, count: str = SECONDS
+) -> Iterator[Callable[[float, float], None] | None]:
     """Yield a function that shows progress on a terminal, from its first call on."""
     if not sys.stderr.isatty():
         yield None

@@ -56,8 +56,3 @@ def stances(robot: Robot, params: StanceParams) -> Floats:
             leg = robot.legs[name]
             feet[LEGS.index(name)] = leg.mount + np.array([x, side_of(name) * y, z])
     return feet
-
-
-def T(name, default):
-    import os
-    return float(os.environ.get("T_" + name, default))

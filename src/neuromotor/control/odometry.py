@@ -16,11 +16,14 @@ from neuromotor.robots.vectors import (
     add,
     attitude,
     cross,
+    norm,
+    rotate,
     scale,
     store,
     sub,
     turned,
     turned_back,
+    vec,
 )
 
 _SETTLING = 0.05
@@ -28,34 +31,45 @@ _SETTLING = 0.05
 
 
 @jitable
-def _locate_feet(params: Record, state: Record, inputs: Record) -> int:
-    """Find the feet, and return how many have stood since before the last tick."""
-    count = 0
+def _locate_feet(params: Record, state: Record, inputs: Record) -> None:
+    """Find the feet, how they have rolled, and their shares of the weight.
+
+    A loaded foot does not slip. Without loads, all that have stood for a while count alike.
+    """
+    loads = total = 0.0
     for leg in range(len(state.feet)):
-        for joint in range(len(state.angles)):
-            state.angles[joint] = inputs.joint_position[params.joints[leg, joint]]
+        chain, spin = params.chains[leg], ZERO
+        for joint in range(len(state.jacobian) - 1, -1, -1):
+            angle, axis = inputs.joint_position[params.joints[leg, joint]], vec(chain.axes[joint])
+            spin = rotate(spin, axis, math.cos(angle), math.sin(angle)) if norm(axis) else spin
+            spin = add(spin, scale(axis, angle - state.angles[leg, joint]))
+            state.angles[leg, joint] = angle
+        store(state.spins[leg], spin)
         store(state.old_feet[leg], state.feet[leg])
-        foot = kinematics.foot_position(params.chains[leg], state.angles, state.jacobian)
-        store(state.feet[leg], foot)
+        store(state.feet[leg], kinematics.foot_position(chain, state.angles[leg], state.jacobian))
         state.stood[leg] = state.stood[leg] + params.dt if inputs.stance[leg] > 0.5 else 0.0
-        count += state.stood[leg] > _SETTLING
-    return count
+        loads += abs(inputs.foot_load[leg])
+    for leg in range(len(state.feet)):
+        load = min(max(inputs.foot_load[leg], 0.0), state.old_loads[leg]) ** 2 if loads else 1.0
+        state.old_loads[leg] = max(inputs.foot_load[leg], 0.0)
+        state.shares[leg] = load if state.stood[leg] > _SETTLING else 0.0
+        total += state.shares[leg]
+    for leg in range(len(state.feet)):
+        state.shares[leg] /= max(total, 1e-12)
 
 
 @jitable
-def _turn_of_feet(state: Record, count: int) -> float:
+def _turn_of_feet(state: Record) -> float:
     """Return the trunk's turn that best explains how the standing feet moved about their middle."""
     middle = ZERO
     for leg in range(len(state.feet)):
-        if state.stood[leg] > _SETTLING:
-            middle = add(middle, scale(state.feet[leg], 1.0 / count))
+        middle = add(middle, scale(state.feet[leg], state.shares[leg]))
     moment = spread = 0.0
     for leg in range(len(state.feet)):
-        if state.stood[leg] > _SETTLING:
-            arm = sub(state.feet[leg], middle)
-            moment += cross(arm, sub(state.old_feet[leg], state.feet[leg]))[2]
-            spread += arm[0] ** 2 + arm[1] ** 2
-    return moment / spread if spread > 0.0 else 0.0
+        arm, share = sub(state.feet[leg], middle), state.shares[leg]
+        moment += share * cross(arm, sub(state.old_feet[leg], state.feet[leg]))[2]
+        spread += share * (arm[0] ** 2 + arm[1] ** 2)
+    return moment / spread if spread > 1e-9 else 0.0
 
 
 @jitable
@@ -69,11 +83,11 @@ def _write_orientation(target: Record, angles: Vec) -> None:
 @jitable
 def reckon(params: Record, state: Record, inputs: Record, outputs: Record) -> None:
     """Move the trunk so that the standing feet stay where they are in the world, on average."""
-    count = _locate_feet(params, state, inputs)
+    _locate_feet(params, state, inputs)
     before = (state.attitude[0], state.attitude[1], state.attitude[2])
     roll, pitch, yaw = attitude(inputs.orientation)
     if not math.isfinite(yaw):
-        now = (0.0, 0.0, before[2] + _turn_of_feet(state, count))
+        now = (0.0, 0.0, before[2] + _turn_of_feet(state))
     elif math.isfinite(state.imu_yaw):
         now = (roll, pitch, before[2] + (yaw - state.imu_yaw + math.pi) % math.tau - math.pi)
     else:
@@ -83,9 +97,9 @@ def reckon(params: Record, state: Record, inputs: Record, outputs: Record) -> No
 
     way = ZERO
     for leg in range(len(state.feet)):
-        if state.stood[leg] > _SETTLING:
-            old, new = add(ZERO, state.old_feet[leg]), add(ZERO, state.feet[leg])
-            way = add(way, scale(sub(turned(old, before), turned(new, now)), 1.0 / count))
+        step = sub(turned(vec(state.old_feet[leg]), before), turned(vec(state.feet[leg]), now))
+        rolled = cross(turned(vec(state.spins[leg]), now), (0.0, 0.0, params.radii[leg]))
+        way = add(way, scale(add(step, rolled), state.shares[leg]))
     store(state.position, add(state.position, way))
     store(outputs.position, state.position)
     _write_orientation(outputs.orientation, now)
@@ -113,19 +127,21 @@ class LegOdometry(KernelModule):
         self.input_ports = {
             "joint_position": self.robot.angle_port("Angles on the links' side."),
             "stance": Port(list(self.robot.legs), doc="1 for a foot on the ground."),
+            "foot_load": Port(list(self.robot.legs), unit="N", doc="If sensed.", default=0),
             "orientation": Port(XYZW, doc="From the IMU, if there is one.", default=0),
         }
 
     def constants(self) -> Values:
-        return {"dt": self.dt, **self.robot.all_chains()}
+        radii = [self.robot.ball_radius(leg) for leg in self.robot.legs.values()]
+        return {"dt": self.dt, "radii": radii, **self.robot.all_chains()}
 
     def initial_state(self, seed: int) -> Values:
         legs, joints = self.robot.all_chains()["joints"].shape
         return {
-            **dict.fromkeys(("feet", "old_feet"), np.zeros((legs, 3))),
+            **dict.fromkeys(("feet", "old_feet", "spins"), np.zeros((legs, 3))),
             **dict.fromkeys(("position", "attitude"), ZERO),
-            "angles": np.zeros(joints),
+            "angles": np.zeros((legs, joints)),
             "jacobian": np.zeros((joints, 3)),
-            "stood": np.zeros(legs),
+            **dict.fromkeys(("stood", "shares", "old_loads"), np.zeros(legs)),
             "imu_yaw": np.nan,
         }

@@ -9,16 +9,19 @@ from pydantic import Field, NonNegativeFloat, PositiveFloat
 from neuromotor.core.fusion import jitable
 from neuromotor.core.kernel import Record, Values
 from neuromotor.core.parameters import Parameters
-from neuromotor.core.port import XYZW, Floats, Port, twist_port
+from neuromotor.core.port import XYZ, XYZW, Floats, Port, twist_port
 from neuromotor.robots.robot import Robot
 from neuromotor.robots.vectors import ZERO, Vec, add, attitude, clip, norm, scale, store, sub
 
 _MAX_HEADING_ERROR = 0.2
 """Radians. A robot that is turned further, by a hand or a wall, accepts its new heading."""
+_MAX_DRIFT = 0.3
+"""The same for its place, in step lengths."""
 
 INPUTS = {
     "cmd_vel": twist_port("The wanted velocity of the trunk."),
     "orientation": Port(XYZW, doc="From the IMU, if there is one.", default=0),
+    "odometry": Port(XYZ, unit="m/s", doc="The trunk's estimated velocity, if any.", default=0),
 }
 OUTPUTS = {
     "velocity": twist_port("The command after limits and ramp."),
@@ -40,6 +43,8 @@ class SteeringParams(Parameters):
     """Seconds from standing to full speed, and back."""
     heading_gain: float = Field(0.5, ge=0, le=5)
     """How fast a heading error that the IMU shows is steered out, in 1/s."""
+    course_gain: float = Field(0.5, ge=0, le=5)
+    """How fast a drift that the odometry shows is made up for, in 1/s."""
 
 
 def constants(params: SteeringParams, robot: Robot, dt: float, **fixed: float) -> Values:
@@ -49,13 +54,15 @@ def constants(params: SteeringParams, robot: Robot, dt: float, **fixed: float) -
     return {
         "dt": dt,
         "heading_gain": params.heading_gain,
+        "course_gain": params.course_gain,
+        "max_drift": _MAX_DRIFT * robot.profile.step.length,
         "envelope": limits,
         "max_change": full * dt / params.ramp_time,
     }
 
 
 def initial_state() -> Values:
-    return {"velocity": np.zeros(3), "heading": np.nan, "heading_error": 0.0}
+    return {"velocity": np.zeros(3), "drift": np.zeros(3), "heading": np.nan, "heading_error": 0.0}
 
 
 @jitable
@@ -96,3 +103,14 @@ def hold_heading(params: Record, state: Record, orientation: Floats, yaw_rate: f
     error = state.heading_error + yaw_rate * params.dt - turned
     state.heading_error = clip(error, -_MAX_HEADING_ERROR, _MAX_HEADING_ERROR)
     return float(yaw_rate + params.heading_gain * state.heading_error)
+
+
+@jitable
+def hold_course(params: Record, state: Record, measured: Floats, expected: Vec) -> Vec:
+    """Return the velocity that makes up for the way gained or lost by springs and rolling feet."""
+    drift = ZERO
+    if norm(state.velocity) > 0.0 and 0.0 < norm(measured) < math.inf:
+        error = (expected[0] - measured[0], expected[1] - measured[1], 0.0)
+        drift = add(state.drift, scale(error, params.dt))
+    store(state.drift, scale(drift, min(1.0, params.max_drift / max(norm(drift), 1e-12))))
+    return scale(state.drift, params.course_gain)

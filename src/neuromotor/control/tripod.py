@@ -25,6 +25,8 @@ def march(params: Record, state: Record, inputs: Record, outputs: Record) -> Non
     steering.follow(params.steering, state.steering, vec(inputs.cmd_vel), outputs)
     x, y, yaw = vec(state.steering.velocity)
     yaw = steering.hold_heading(params.steering, state.steering, inputs.orientation, yaw)
+    correction = steering.hold_course(params.steering, state.steering, inputs.odometry, (x, y, 0.0))
+    x, y = x + correction[0], y + correction[1]
     dt, swing_share = params.dt, 1.0 - params.duty_factor
     airborne = state.phase % 0.5 < swing_share
     if airborne or norm(state.steering.velocity) > 0.0:
@@ -55,14 +57,14 @@ def march(params: Record, state: Record, inputs: Record, outputs: Record) -> Non
 
 
 class Tripod(KernelModule):
-    """A fixed tripod gait in any direction. It feels nothing but its heading."""
+    """A fixed tripod gait in any direction. It holds its course, and feels nothing else."""
 
     class Params(steering.SteeringParams, StanceParams):
-        period: PositiveFloat = 2.0
+        period: PositiveFloat = 1.5
         """Seconds per step."""
-        duty_factor: float = Field(0.55, gt=0.5, lt=1)
+        duty_factor: float = Field(0.53, gt=0.5, lt=1)
         """The share of a step that a foot is down for."""
-        vertical: float = Field(0.2, ge=0, lt=0.45)
+        vertical: float = Field(0.28, ge=0, lt=0.45)
         """The share of a swing, at each end, in which the foot only rises or sinks."""
 
     robot: Robot

@@ -93,7 +93,9 @@ def write_new(contents: Mapping[Path, bytes], force: bool) -> None:
     try:
         for path, content in contents.items():
             if not force and path.is_file() and path.read_bytes() not in (b"", content):
-                raise ConfigError(f"{path} exists. Choose another name, or replace it with --force.")
+                raise ConfigError(
+                    f"{path} exists. Choose another name, or replace it with --force."
+                )
         for path, content in contents.items():
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(content)

@@ -208,7 +208,9 @@ class Experiment:
             with self._document.at("script", index):
                 self._require_use(event.commands)
                 if (leg := event.disable_leg) and leg not in self.robot.legs:
-                    raise ConfigError(f"the robot has no leg '{leg}'. {suggest(leg, self.robot.legs)}")
+                    raise ConfigError(
+                        f"the robot has no leg '{leg}'. {suggest(leg, self.robot.legs)}"
+                    )
         script: dict[int, list[schema.Event]] = {}
         for event in sorted([*events, *self.settings.script], key=lambda event: event.at):
             script.setdefault(self.tick_at(event.at), []).append(event)

@@ -70,7 +70,7 @@ class Conductor:
             engine.stages.insert(0, self._pacer)
 
     def run(self, stop: Stop, progress: Progress | None = None) -> tuple[Status, str]:
-        """Run to the end, close the recording and the modules, and return the status with its reason."""
+        """Run to the end, close the recording and the modules, and return status and reason."""
         try:
             try:
                 return self._run_with_window(stop, progress)

@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import Any
 
 from neuromotor.bodies import sdf, terrain
-from neuromotor.core import files
-from neuromotor.core.document import checked
 from neuromotor.bodies.scene import BodyParams, Scene
 from neuromotor.bodies.world import load_world
+from neuromotor.core import files
+from neuromotor.core.document import checked
 from neuromotor.core.errors import ConfigError, suggest
 from neuromotor.robots.markup import serialise
 from neuromotor.robots.robot import load_robot

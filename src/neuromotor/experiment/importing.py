@@ -62,15 +62,19 @@ def _try(draft: Draft) -> _Trial:
         except NeuromotorError as error:
             return _Trial(draft, math.inf, str(error).rpartition(f"{path}")[2].lstrip(": "))
     story = f"in all directions, it went at {min(shares):.0%} to {max(shares):.0%} of the command"
-    error = max(abs(share - 1) for share in shares)
-    return _Trial(draft, error, story if min(shares) else "it fell or dragged its trunk")
+    worst = max(abs(share - 1) for share in shares)
+    return _Trial(draft, worst, story if min(shares) else "it fell or dragged its trunk")
 
 
 def _relative(values: dict[str, Any], folder: Path) -> dict[str, Any]:
     """Make the paths relative where the files share a folder, so that they can move together."""
 
     def shortened(path: str) -> str:
-        return os.path.relpath(path, folder) if len(Path(os.path.commonpath([path, folder])).parts) > 2 else path
+        return (
+            os.path.relpath(path, folder)
+            if len(Path(os.path.commonpath([path, folder])).parts) > 2
+            else path
+        )
 
     paths: dict[str, Any] = {"urdf": shortened(values["urdf"])}
     if "package_path" in values:
@@ -103,7 +107,9 @@ def import_robot(
             break
     best = min(trials, key=lambda trial: trial.error)
     if best.error == math.inf:
-        raise ConfigError(f"{source}: its legs were found, but it cannot be simulated: {best.story}")
+        raise ConfigError(
+            f"{source}: its legs were found, but it cannot be simulated: {best.story}"
+        )
     text = _HEADER + dump_yaml(_relative(best.draft.values, out.resolve().parent))
     files.write_new({out: text.encode()}, force)
     advice = " Check its stance and step in the profile, with --view." * (best.error > _USABLE)

@@ -74,7 +74,9 @@ def perform(
         while busy.get_map() and not stop.reason:
             ready = {key.data for key, _ in busy.select(_POLL_SECONDS)}
             for worker in [key.data for key in busy.get_map().values()]:
-                if stop.reason or not (worker in ready or time.monotonic() - worker.began > timeout):
+                if stop.reason or not (
+                    worker in ready or time.monotonic() - worker.began > timeout
+                ):
                     continue
                 job, line = worker.job, worker.answers.readline() if worker in ready else b""
                 if line == b"null\n":

@@ -115,7 +115,9 @@ def supervise(prepared: Prepared, progress: Progress | None = None) -> Summary:
     return summary
 
 
-def _end(children: dict[str, subprocess.Popen[bytes]], number: int, prepared: Prepared, again: Stop) -> None:
+def _end(
+    children: dict[str, subprocess.Popen[bytes]], number: int, prepared: Prepared, again: Stop
+) -> None:
     for child in children.values():
         child.send_signal(number)
     deadline = time.monotonic() + _EXIT_SECONDS

@@ -87,7 +87,7 @@ class Measure(Parameters):
     fall_tilt: PositiveFloat | None = 1.0
     """The run ends as `fell` when the trunk tilts further than this, in rad."""
     fall_contact: PositiveFloat | None = 1.0
-    """It also does when the trunk touches something for this many seconds on end, unless told to sit."""
+    """It also does when the trunk touches something for this many seconds, unless it sits."""
     goal: PositiveFloat | None = None
     """The run is completed once the robot is this many metres ahead of its start."""
 

@@ -66,6 +66,7 @@ def robot_topics(robot: Robot, signals: Mapping[str, Signal]) -> dict[str, Templ
         "angular_velocity": turning,
         "linear_acceleration": vector("body.linear_acceleration"),
     }
+
     def odometry(frame: str, position: str, attitude: str, linear: str, angular: str) -> Template:
         values = {
             "header": {"frame_id": frame},

@@ -4,7 +4,6 @@ import contextlib
 import io
 from collections.abc import Mapping
 from pathlib import Path
-
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
@@ -19,7 +18,9 @@ from neuromotor.robots.packages import Packages
 from neuromotor.robots.profile import Frame, Model
 
 
-def expand(path: Path, packages: Packages, arguments: Mapping[str, str]) -> tuple[Element, list[Path]]:
+def expand(
+    path: Path, packages: Packages, arguments: Mapping[str, str]
+) -> tuple[Element, list[Path]]:
     """Return a xacro file's URDF, and the files that it includes."""
     xacro.all_includes.clear()
     # xacro has no hook for $(find …), which it would ask ROS about.
@@ -53,11 +54,13 @@ def adjust(root: Element, model: Model) -> None:
 def _add_root(root: Element, frame: Frame) -> None:
     taken = {element.get("name") for element in root}
     children = {element.get("link") for element in root.iterfind("joint/child")}
-    tops = [link.get("name", "") for link in root.findall("link") if link.get("name") not in children]
+    tops = [
+        link.get("name", "") for link in root.findall("link") if link.get("name") not in children
+    ]
     name = "trunk"
     while name in taken:
         name += "_"
-    inverse = np.linalg.inv(geometry.pose(frame.xyz, frame.rpy))
+    inverse = np.asarray(np.linalg.inv(geometry.pose(frame.xyz, frame.rpy)), float)
     child(root, "link", name=name)
     for top in tops[:1]:
         joint = child(root, "joint", name=name, type="fixed")

@@ -85,4 +85,6 @@ class Packages:
         for path in (base / spelt for base in bases for spelt in (rest, unquote(rest))):
             if path.is_file():
                 return path.resolve()
-        return files.existing_file(rest, self.find(name) if marker and scheme != "file" else bases[0])
+        return files.existing_file(
+            rest, self.find(name) if marker and scheme != "file" else bases[0]
+        )

@@ -33,7 +33,7 @@ def _box(description: Description, body: RigidBody, smallest: float) -> tuple[Fl
 
 def repair_masses(description: Description) -> list[tuple[str, str, str]]:
     """Repair the bodies in place, and return each one's name, its fault and what was used."""
-    gaps = [np.linalg.norm(joint.origin[:3, 3]) for joint in description.joints]
+    gaps = [float(np.linalg.norm(joint.origin[:3, 3])) for joint in description.joints]
     span, repairs = float(np.median([gap for gap in gaps if gap > 1e-6] or [0.1])), []
     for name, body in description.bodies.items():
         centre, sides = _box(description, body, _SLIMMEST * span)
@@ -51,6 +51,10 @@ def repair_masses(description: Description) -> list[tuple[str, str, str]]:
             repairs.append((name, "a centre of mass far outside it", "a solid box of its size"))
         elif not (is_solid(old) and 1e-3 * diagonal**2 < largest / old.mass < roomy**2):
             body.inertial = Inertial(old.mass, old.centre, old.mass * shape)
-            fault = f"an inertia of {largest:.2g} kg·m²" if is_solid(old) else "an impossible inertia"
-            repairs.append((name, fault, f"{old.mass * shape.max():.2g} kg·m², as for a solid box of its size"))
+            fault = (
+                f"an inertia of {largest:.2g} kg·m²" if is_solid(old) else "an impossible inertia"
+            )
+            repairs.append(
+                (name, fault, f"{old.mass * shape.max():.2g} kg·m², as for a solid box of its size")
+            )
     return repairs

@@ -131,6 +131,12 @@ class Robot:
         """Return the positions of a leg's joints in `joints`."""
         return [self.joint_names.index(name) for name in leg.joint_names]
 
+    def ball_radius(self, leg: Leg) -> float:
+        """Return the radius of the sphere that a foot rolls on, or 0 for any other shape."""
+        shapes = self.description.bodies[leg.foot_body].collisions
+        balls = [(s.size[0], s.pose[:3, 3] - leg.foot_offset) for s in shapes if s.kind == "sphere"]
+        return max((radius for radius, gap in balls if gap @ gap < radius**2 / 4), default=0.0)
+
     def all_chains(self, order: Sequence[str] | None = None) -> dict[str, Any]:
         """Return the legs for a kernel that loops over them.
 
@@ -149,14 +155,17 @@ class Robot:
         """Yield the mass of each link of a leg, with its centre and that centre's Jacobian."""
         chain, description = as_record(leg.chain), self.description
         for count, joint in enumerate(leg.joints, 1):
-            mass = description.bodies[joint.child].inertial.moved(description.rest_poses[joint.child])
+            mass = description.bodies[joint.child].inertial.moved(
+                description.rest_poses[joint.child]
+            )
             jacobian = np.zeros((len(angles), 3))
             centre = kinematics.carried(chain, vec(mass.centre), angles[:count], jacobian)
             yield mass.mass, np.array(centre), jacobian
 
     def holding_torques(self, leg: Leg, angles: Floats) -> Floats:
         """Return the torques that hold a leg's own weight in the air, under a level trunk."""
-        return np.sum([GRAVITY * m * slopes[:, 2] for m, _, slopes in self._masses(leg, angles)], 0)
+        moments = [mass * slopes[:, 2] for mass, _, slopes in self._masses(leg, angles)]
+        return np.asarray(GRAVITY * np.sum(moments, axis=0))
 
     def centre_of_mass(self) -> Floats:
         """Return it in the trunk's frame, at the starting posture."""
@@ -206,7 +215,9 @@ def build_robot(document: Document) -> Robot:
     angles: dict[str, float] = {}
     for leg_name, leg_settings in settings.legs.items():
         with document.at("legs", leg_name, "foot"):
-            leg = legs[leg_name] = make_leg(leg_name, leg_settings, description, settings.foot_radius)
+            leg = legs[leg_name] = make_leg(
+                leg_name, leg_settings, description, settings.foot_radius
+            )
             if shared := angles.keys() & leg.joint_names:
                 raise ConfigError(f"joint '{min(shared)}' already belongs to another leg.")
         with document.at("legs", leg_name, "stance"):
@@ -226,7 +237,9 @@ def _check_physical(description: Description) -> None:
             raise ConfigError(f"link '{name}' needs a mass and an inertia that a solid can have.")
 
 
-def make_leg(name: str, settings: LegProfile, description: Description, radius: float | None = None) -> Leg:
+def make_leg(
+    name: str, settings: LegProfile, description: Description, radius: float | None = None
+) -> Leg:
     if settings.foot not in description.frames:
         hint = suggest(settings.foot, description.frames)
         raise ConfigError(f"the URDF has no link '{settings.foot}'. {hint}")

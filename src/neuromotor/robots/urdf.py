@@ -7,14 +7,14 @@ from xml.etree.ElementTree import Element
 
 import numpy as np
 
+from neuromotor.core import files
 from neuromotor.core.errors import ConfigError, suggest
 from neuromotor.core.port import Floats
-from neuromotor.core import files
 from neuromotor.robots import adjusting, geometry
-from neuromotor.robots.packages import Packages
-from neuromotor.robots.profile import Model
 from neuromotor.robots.geometry import Colour, Inertial, RigidBody, Shape
 from neuromotor.robots.markup import inside, numbers, read_size, read_xml, serialise
+from neuromotor.robots.packages import Packages
+from neuromotor.robots.profile import Model
 
 MAX_LINKS = 500
 
@@ -80,7 +80,9 @@ def read_urdf(model: Model, base: Path, lenient: bool = False) -> Description:
     path = files.existing_file(model.urdf, base)
     root, includes = read_xml(path, "robot"), list[Path]()
     with inside(path):
-        packages = Packages(path, [(base / Path(p).expanduser()).resolve() for p in model.package_path])
+        packages = Packages(
+            path, [(base / Path(p).expanduser()).resolve() for p in model.package_path]
+        )
         if path.suffix == ".xacro" or any("xacro}" in element.tag for element in root.iter()):
             root, includes = adjusting.expand(path, packages, model.xacro_args)
         adjusting.adjust(root, model)
@@ -195,7 +197,9 @@ def _joint(element: Element, parent: str, child: str, origin: Floats, repair: bo
 
 def _body(link: Element, reader: _Reader) -> RigidBody:
     with inside(link):
-        collisions = [_shape(element, geometry.GREY, reader) for element in link.findall("collision")]
+        collisions = [
+            _shape(element, geometry.GREY, reader) for element in link.findall("collision")
+        ]
         reader.sources += [shape.file for shape in collisions if shape.file]
         visuals = []
         for element in link.findall("visual"):
@@ -231,7 +235,9 @@ def _shape(element: Element, colour: Colour, reader: _Reader) -> Shape:
     form = element.find("geometry/*")
     if form is None or form.tag not in (*geometry.DIMENSIONS, "mesh"):
         found = "nothing" if form is None else f"<{form.tag}>"
-        raise ConfigError(f"a {element.tag} should be a box, sphere, cylinder or mesh, not {found}.")
+        raise ConfigError(
+            f"a {element.tag} should be a box, sphere, cylinder or mesh, not {found}."
+        )
     if form.tag != "mesh":
         return Shape(form.tag, read_size(form.tag, form.get), _origin(element), colour)
     scale, address = numbers(form.get("scale", "1 1 1"), 3, "mesh scale"), form.get("filename", "")

@@ -19,7 +19,12 @@ class Check:
     passed: bool | None
 
 
-def reproduce(study: str, quick: bool = False, seed: int = 0, progress: Callable[[float, float], None] | None = None) -> list[Check]:
+def reproduce(
+    study: str,
+    quick: bool = False,
+    seed: int = 0,
+    progress: Callable[[float, float], None] | None = None,
+) -> list[Check]:
     """Run a study."""
     if study not in STUDIES:
         raise ConfigError(f"there is no study '{study}'. {suggest(study, STUDIES)}")

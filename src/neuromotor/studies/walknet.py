@@ -13,14 +13,14 @@ import numpy as np
 
 from neuromotor.control.body_model.module import PULL_PER_SPEED
 from neuromotor.control.hexapod import LEGS
-from neuromotor.core.trace import Trace
 from neuromotor.core.errors import RunError
+from neuromotor.core.trace import Trace
 from neuromotor.experiment.conductor import Progress
+from neuromotor.experiment.simulation import Simulation
 from neuromotor.experiment.sweeping import sweep
+from neuromotor.recording.gait import Gait, measure_gait
 from neuromotor.recording.results import Case
 from neuromotor.robots.geometry import heading, tilt
-from neuromotor.experiment.simulation import Simulation
-from neuromotor.recording.gait import Gait, measure_gait
 from neuromotor.robots.robot import load_robot
 from neuromotor.studies import Check
 
@@ -74,7 +74,9 @@ def _turn(simulation: Simulation) -> dict[str, float]:
     speeds = {}
     for leg in LEGS:
         standing = trace[f"leg_{leg}.stance"][1:, 0] > 0.5
-        speeds[leg] = np.linalg.norm(np.diff(trace[f"leg_{leg}.foothold"], axis=0), axis=1)[standing].mean()
+        speeds[leg] = np.linalg.norm(np.diff(trace[f"leg_{leg}.foothold"], axis=0), axis=1)[
+            standing
+        ].mean()
     inner, outer = (sum(speeds[leg] for leg in LEGS if leg[1] == side) for side in "rl")
     gait = stance_gait(trace)
     periods = np.concatenate([np.diff(times) for times in gait.lift_offs]) if gait else np.ones(1)
@@ -88,7 +90,9 @@ def _turn(simulation: Simulation) -> dict[str, float]:
 def _limp(simulation: Simulation) -> dict[str, float]:
     # Each seed loses its legs at another moment of their steps.
     experiment = simulation.experiment
-    simulation.advance(np.random.default_rng(experiment.settings.seed).integers(500, 800) / 100)
+    simulation.advance(
+        int(np.random.default_rng(experiment.settings.seed).integers(500, 800)) / 100
+    )
     for event in experiment.settings.script:
         simulation.apply(disable_leg=event.disable_leg)
     trace = simulation.advance(_LAME_SECONDS)
@@ -114,7 +118,9 @@ def _gaits(quick: bool, seed: int, progress: Progress | None) -> Iterator[Check]
     grid = {"command.cmd_vel": [(r.pull / PULL_PER_SPEED, 0, 0) for r in references]}
     # The reference starts from one exact posture. Any other seed disturbs it.
     changes = {"start.jitter": 0.004 if seed else 0.0}
-    cases = _sweep("hector_published", grid=grid, seeds=[seed], set=changes, trial=_walk, progress=progress)
+    cases = _sweep(
+        "hector_published", grid=grid, seeds=[seed], set=changes, trial=_walk, progress=progress
+    )
     for reference, case in zip(references, cases, strict=True):
         at, gait = f"v = {reference.pull:.3f}:", case.runs[seed].metrics
         if not gait:
@@ -124,7 +130,7 @@ def _gaits(quick: bool, seed: int, progress: Progress | None) -> Iterator[Check]
         passed = nearest == reference.name if reference.name in PATTERNS else None
         yield Check(f"{at} gait", reference.name, nearest, passed)
         yield _near(f"{at} period (s)", reference.period, gait["period"])
-        yield _near(f"{at} duty factor", reference.duty_factor, gait["duty_factor"])
+        yield _near(f"{at} duty", reference.duty_factor, gait["duty_factor"])
         both = reference.phases, [gait[leg] for leg in ("ml", "fl", "hr")]
         published, obtained = (" ".join(f"{phase:.2f}" for phase in each) for each in both)
         yield Check(f"{at} phases", published, obtained, None)
@@ -136,14 +142,16 @@ def _span(values: list[float], form: str) -> str:
 
 def _turning(seeds: range, progress: Progress | None) -> Iterator[Check]:
     legs = load_robot("hector").legs
-    feet = {name: (x, *(legs[name].stance - legs[name].mount)[1:]) for name, x in _TURN_START.items()}
+    feet = {
+        name: (x, *(legs[name].stance - legs[name].mount)[1:]) for name, x in _TURN_START.items()
+    }
     changes = {"command.cmd_vel": _TURN, "start.feet": feet}
     (case,) = _sweep("hector_walk", seeds=seeds, set=changes, trial=_turn, progress=progress)
     degrees, inner, scatter = map(case.values, ("degrees", "inner", "scatter"))
     complete = all(abs(value / 180 - 1) <= TOLERANCE for value in degrees)
-    yield Check("right turn: angle (°)", "about 180", _span(degrees, ".0f"), complete)
-    yield Check("right turn: inner legs' speed", "slower", _span(inner, ".0%"), max(inner) < 0.9)
-    yield Check("right turn: scatter of step times", "irregular", _span(scatter, ".0%"), None)
+    yield Check("turn: angle (°)", "about 180", _span(degrees, ".0f"), complete)
+    yield Check("turn: inner speed", "slower", _span(inner, ".0%"), max(inner) < 0.9)
+    yield Check("turn: period scatter", "irregular", _span(scatter, ".0%"), None)
 
 
 def _leg_loss(quick: bool, seeds: range, progress: Progress | None) -> Iterator[Check]:
@@ -151,11 +159,15 @@ def _leg_loss(quick: bool, seeds: range, progress: Progress | None) -> Iterator[
     # The trial brings these events forward.
     scripts = [[{"at": 1000, "disable_leg": leg} for leg in legs] for legs in losses]
     grid, changes = {"script": scripts}, {"command.cmd_vel": (_LAME_SPEED, 0, 0)}
-    cases = _sweep("hector_walk", grid=grid, seeds=seeds, set=changes, trial=_limp, progress=progress)
+    cases = _sweep(
+        "hector_walk", grid=grid, seeds=seeds, set=changes, trial=_limp, progress=progress
+    )
     for legs, case in zip(losses, cases, strict=True):
         shares, up = [speed / _LAME_SPEED for speed in case.values("speed")], all(case.values("up"))
-        obtained = f"{_span(shares, '.0%')} of the command" if up else "falls"
-        yield Check(f"without {' and '.join(legs)}", "walks on", obtained, up and min(shares) >= 0.5)
+        obtained = f"{_span(shares, '.0%')} speed" if up else "falls"
+        yield Check(
+            f"without {' and '.join(legs)}", "walks on", obtained, up and min(shares) >= 0.5
+        )
 
 
 def checks(quick: bool, seed: int, progress: Progress | None) -> Iterator[Check]:

@@ -4,15 +4,47 @@ robot, and sways the trunk until it can go. With six legs on fair ground it is i
 import math
 
 from neuromotor.core.fusion import jitable
-from neuromotor.core.kernel import Record
+from neuromotor.core.kernel import Record, Values
 from neuromotor.core.port import Floats
-from neuromotor.robots.vectors import ZERO, Vec, add, clip, dot, norm, point_velocity, scale, store, sub, vec
+from neuromotor.robots.profile import Step
+from neuromotor.robots.robot import Robot
+from neuromotor.robots.vectors import (
+    ZERO,
+    Vec,
+    add,
+    clip,
+    dot,
+    norm,
+    point_velocity,
+    scale,
+    store,
+    sub,
+    vec,
+)
 
 READY = 1.0
 """A leg's wish is at least this when only balance keeps it from lifting off."""
-_AIM, _RELAX = 1.4, 2.0
-"""In least margins: the trunk sways until it has the first, and goes back beyond the second."""
+DOUBTFUL = 0.4
+"""The bearing of a foot that may hold the robot up, but on whose word no other may lift off."""
+_AIM, _SHY = 1.2, 2.0
+"""The margin that the trunk sways for, in least margins, and the same beside a hole."""
+_IMPATIENCE = 0.3
+"""How fast a leg that waits to lift off lowers the margin that it needs, in 1/s."""
 _ALL = 0b111111
+
+
+def constants(robot: Robot, step: Step, feet: Floats) -> Values:
+    centre = robot.centre_of_mass()
+    return {
+        "stances": feet,
+        "centre_of_mass": centre,
+        "mass_height": centre[2] - feet[:, 2].mean(),
+        # The centre of mass moves by this share of a foot's way.
+        "leg_share": 0.8 * robot.leg_mass / robot.mass,
+        "least_margin": 0.35 * step.length,
+        "max_sway": step.length,
+        "sway_speed": 0.45 * step.swing_speed,
+    }
 
 
 @jitable
@@ -57,7 +89,7 @@ def _resting_sway(params: Record, inputs: Record) -> Vec:
     for leg in range(6):
         total = add(total, scale(params.plane_rows[leg], inputs.working[leg]))
         count += inputs.working[leg]
-    return scale((total[0], total[1], 0.0), params.resting / max(count, 1.0))
+    return scale((total[0], total[1], 0.0), 1.0 / max(count, 1.0))
 
 
 @jitable
@@ -71,7 +103,13 @@ def _searching(inputs: Record) -> bool:
 
 @jitable
 def _grant(
-    params: Record, state: Record, inputs: Record, outputs: Record, centre: Vec, standing: int, working: int
+    params: Record,
+    state: Record,
+    inputs: Record,
+    outputs: Record,
+    centre: Vec,
+    standing: int,
+    working: int,
 ) -> int:
     """Let the legs that wish to lift off do so, the most urgent first, as far as balance allows.
 
@@ -86,7 +124,8 @@ def _grant(
         if leg < 0 or (singly and standing != working):
             break
         rest = standing & ~(1 << leg)
-        if margin(inputs.foothold, rest, centre)[0] < params.least_margin * max(1.0 - params.impatience * state.waited, 0.1):
+        needed = params.least_margin * max(1.0 - _IMPATIENCE * state.waited, 0.1)
+        if margin(inputs.foothold, rest, centre)[0] < needed:
             if standing != working:
                 break
             # Where swaying cannot give the full margin, less must do.
@@ -111,9 +150,10 @@ def keep(params: Record, state: Record, inputs: Record, outputs: Record, tilt: V
         centre = add(centre, scale(stretch, params.leg_share * inputs.working[leg]))
     if math.isfinite(tilt[0]):
         centre = add(centre, scale((tilt[1], -tilt[0], 0.0), params.mass_height))
-    standing = working = 0
+    standing = working = down = 0
     for leg in range(6):
         standing |= 1 << leg if inputs.bearing[leg] > 0.5 else 0
+        down |= 1 << leg if inputs.bearing[leg] > 0.0 else 0
         working |= 1 << leg if inputs.working[leg] > 0.5 else 0
         outputs.may_lift[leg] = 0.0
 
@@ -123,7 +163,7 @@ def keep(params: Record, state: Record, inputs: Record, outputs: Record, tilt: V
     home = sub(_resting_sway(params, inputs), sway)
     move = ZERO
     # Beside a hole, the next foot may stand on its edge, so the trunk shies away.
-    wanted = params.least_margin * (params.shy if _searching(inputs) else params.aim)
+    wanted = params.least_margin * (_SHY if _searching(inputs) else _AIM)
     if inside < wanted:
         move = scale(inward, step)
     elif inside > wanted + 0.3 * params.least_margin or dot(home, inward) > 0.0:
@@ -132,7 +172,7 @@ def keep(params: Record, state: Record, inputs: Record, outputs: Record, tilt: V
     store(state.sway, scale(moved, min(1.0, params.max_sway / max(norm(moved), 1e-12))))
     if aim != standing:
         inside, inward = margin(inputs.foothold, standing, centre)
-    outputs.toppling = inside < params.alarm * params.least_margin
+    outputs.toppling = inside < 0.0 and margin(inputs.foothold, down, centre)[0] < 0.0
     if dot(point_velocity(state.steering.velocity, centre), inward) >= 0.0:
         return 1.0
-    return clip(params.brake * inside / params.least_margin - (params.brake - 1.0), 0.0, 1.0)
+    return clip(2.0 * inside / params.least_margin - 1.0, 0.0, 1.0)

@@ -16,6 +16,8 @@ from neuromotor.robots.robot import Robot
 from neuromotor.robots.vectors import ZERO, add, approach, attitude, scale, store, sub, vec
 
 ITERATIONS = 2
+_PACE_TIME = 0.25
+"""Seconds in which the trunk stops for a leg."""
 PULL_PER_SPEED = 0.2
 """Seconds: the published pull of 0.020 walks at about 0.10 m/s."""
 
@@ -30,8 +32,8 @@ def _carry_trunk(params: Record, state: Record, inputs: Record, outputs: Record)
         roughness, intact = max(roughness, inputs.roughness[leg]), min(intact, inputs.working[leg])
     # A robot that lacks a leg rocks, which feels like rough ground, but it is safer low down.
     outputs.caution = roughness * intact
-    extra = params.rough_height * roughness if intact else -params.crouch
-    posture.hold(params, state.posture, inputs, outputs, extra)
+    posture.hold(params, state.posture, inputs, outputs, params.rough_height * outputs.caution)
+    ground.sink(params, state, inputs, outputs)
     ground.adapt(params, state, inputs, outputs, tilt)
     pace = balance.keep(params, state, inputs, outputs, tilt) if params.balancing else 1.0
     outputs.pose[0], outputs.pose[1] = state.sway[0], state.sway[1]
@@ -45,6 +47,7 @@ def move_body(params: Record, state: Record, inputs: Record, outputs: Record) ->
     posture.sit_or_stand(params, state.posture, inputs, steer.velocity)
     command = ZERO if state.posture.busy else vec(inputs.cmd_vel)
     steering.follow(params.steering, steer, command, outputs)
+    swayed = vec(state.sway)
     pace = _carry_trunk(params, state, inputs, outputs)
     for i in range(6):
         pace = min(pace, inputs.pace[i])
@@ -58,6 +61,9 @@ def move_body(params: Record, state: Record, inputs: Record, outputs: Record) ->
     if not params.jointed:
         steered = steering.hold_heading(params.steering, steer, inputs.orientation, yaw)
         yaw += pace * (steered - yaw)
+        expected = add((x, y, 0.0), scale(sub(state.sway, swayed), 1.0 / params.dt))
+        correction = steering.hold_course(params.steering, steer, inputs.odometry, expected)
+        x, y = x + pace * correction[0], y + pace * correction[1]
     interval = params.dt / ITERATIONS
     turn = (0.0, 0.0, yaw * interval)
     for _ in range(ITERATIONS):
@@ -101,10 +107,12 @@ class BodyModel(KernelModule):
             "sit": Port(doc="1 to sit down, 0 to stand up.", default=0),
             "foothold": Port(LEGS, XYZ, unit="m", doc="The feet, at their nominal height."),
             "stance": _per_leg("1 for a leg in stance."),
-            "bearing": _per_leg("1 for a leg that the robot can stand on."),
+            "bearing": _per_leg("1 for a firm foothold, less for a doubtful one, 0 for none."),
             "pace": _per_leg("The share of the velocity that each leg can follow."),
             "wish": _per_leg("How urgently each leg wants to lift off."),
             "ground": _per_leg("Each leg's ground, above its nominal stance.", "m"),
+            "sag": _per_leg("How far each foot is above that, by its springs.", "m"),
+            "load": _per_leg("The load on each foot in stance.", "N"),
             "roughness": _per_leg("How uneven each leg has found the ground."),
             "working": _per_leg("0 for a lost leg."),
         }
@@ -117,6 +125,7 @@ class BodyModel(KernelModule):
             "pose": Port(posture.POSE, unit="m, rad", doc="The trunk in the gait frame."),
             "plane": _per_leg("The plane through all legs' ground, at each leg.", "m"),
             "rise": _per_leg("How far each leg's ground moves up on this tick.", "m"),
+            "sinking": _per_leg("How far the trunk has sunk on the springs, at each leg.", "m"),
             "may_lift": _per_leg("1 for a leg that the robot can do without.", default=1),
             "toppling": Port(doc="1 while the feet that bear weight cannot hold the robot up."),
             "caution": Port(doc="From 0 on flat ground to 1 on rough."),
@@ -142,7 +151,6 @@ class BodyModel(KernelModule):
         step, feet = step_of(robot, params), stances(robot, params)
         offsets = (feet - feet.mean(axis=0))[:, :2]
         half_length, half_width = np.abs(offsets).max(axis=0)
-        centre = robot.centre_of_mass()
         return {
             "dt": self.dt,
             "steering": steering.constants(params, robot, self.dt, **forward_only),
@@ -151,28 +159,15 @@ class BodyModel(KernelModule):
             # The published pull acts per iteration, at 100 ticks a second.
             "pull_per_speed": PULL_PER_SPEED * self.dt / 0.01,
             "plane_rows": np.column_stack([offsets, np.ones(6)]),
+            "least_spread": 0.1 * half_width,
             "levelling": params.levelling,
-            "level_time": T("lt", 0.5),
-            "max_slopes": T("slope", 0.6) * step.lift / np.array([half_length, half_width]),
+            "max_slopes": 0.6 * step.lift / np.array([half_length, half_width]),
             "max_posture": 0.6 * step.lift / np.array([1, half_width, half_length]),
-            "rough_height": T("rh", 0.4) * step.lift,
+            "rough_height": 0.4 * step.lift,
             "seat_drop": robot.profile.seat.drop,
-            "centre_of_mass": centre,
-            "mass_height": centre[2] - feet[:, 2].mean(),
-            "least_margin": T("margin", 0.4) * step.length,
-            "resting": T("rest", 1.0),
-            "brake": T("brake", 2.0),
+            "pace_change": self.dt / _PACE_TIME,
             "balancing": params.balancing,
-            "stances": feet,
-            "leg_share": T("share", 0.8) * robot.leg_mass / robot.mass,
-            "pace_change": self.dt / T("pc", 0.25),
-            "aim": T("aim", 1.2),
-            "crouch": T("crouch", 0.4) * step.lift,
-            "impatience": T("imp", 0.3),
-            "shy": T("shy", 2.5),
-            "alarm": T("alarm", 0.0),
-            "max_sway": T("maxsway", 1.0) * step.length,
-            "sway_speed": T("swayv", 0.4) * step.swing_speed,
+            **balance.constants(robot, step, feet),
         }
 
     def initial_state(self, seed: int) -> Values:
@@ -185,4 +180,3 @@ class BodyModel(KernelModule):
             "sway": np.zeros(3),
             "rows": np.zeros((6, 3)),
         }
-from neuromotor.control.hexapod import T

@@ -26,9 +26,12 @@ PUBLISHED = {
     "ramp_time": 0.01,
 }
 """Hector's parameters in Schilling's cognitiveWalker."""
-_TO_BODY_MODEL = ("foothold", "stance", "bearing", "pace", "wish", "ground", "roughness", "working")
+_TO_BODY_MODEL = (
+    *("foothold", "stance", "bearing", "pace", "wish", "working"),
+    *("ground", "sag", "load", "roughness"),
+)
 _FROM_BODY_MODEL = (
-    *("velocity", "pace", "stance_target", "pose", "plane", "rise", "may_lift"),
+    *("velocity", "pace", "stance_target", "pose", "plane", "rise", "sinking", "may_lift"),
     *("caution", "toppling", "spread", "lowered"),
 )
 
@@ -48,7 +51,7 @@ class Walknet(Group):
 
     preset_keys = tuple(PUBLISHED)
     exposed = (
-        *("cmd_vel", "posture", "sit", "orientation"),
+        *("cmd_vel", "posture", "sit", "orientation", "odometry"),
         *("motor_position", "foot_load", "joint_effort", "drive_fault", "joint_command", "stance"),
     )
 

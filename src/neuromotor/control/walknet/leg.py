@@ -6,20 +6,18 @@ from typing import Literal
 import numpy as np
 from pydantic import Field
 
-from neuromotor.control.body_model import ground
 from neuromotor.control.body_model.module import PULL_PER_SPEED
 from neuromotor.control.body_model.posture import POSE
 from neuromotor.control.hexapod import (
     LEGS,
     SIDES,
     StanceParams,
-    T,
     require_hexapod,
     side_of,
     stances,
     step_of,
 )
-from neuromotor.control.walknet import rules, selector, senses, swing
+from neuromotor.control.walknet import reflexes, rules, selector, senses, swing
 from neuromotor.control.walknet.stepping import step_leg
 from neuromotor.core.kernel import KernelModule, Values
 from neuromotor.core.module import Plot
@@ -88,6 +86,7 @@ class Leg(KernelModule):
             "pose": Port(POSE, unit="m, rad"),
             "plane": own("", "m"),
             "rise": own("", "m"),
+            "sinking": own("", "m"),
             "may_lift": own(""),
             **{port: Port() for port in ("caution", "toppling", "spread", "lowered")},
         }
@@ -95,10 +94,12 @@ class Leg(KernelModule):
             "joint_command": self.robot.angle_port("Motor angles.", self.leg, at_posture=True),
             "foothold": Port(point, unit="m", doc="The foot, at its nominal height."),
             "stance": own("1 in stance, 0 in swing.", default=1),
-            "bearing": own("1 in stance, unless the foot is still reaching down.", default=1),
+            "bearing": own("1 on a firm foothold, 0.4 on a doubtful one, 0 on none.", default=1),
             "pace": own("The share of the velocity that it can follow.", default=1),
             "wish": own("Above 0 if it wants to lift off; from 1 on, its neighbours let it."),
             "ground": own("The ground's height above its nominal stance.", "m"),
+            "sag": own("How far the springs let the foot rise above that.", "m"),
+            "load": own("The load on a foot in stance.", "N"),
             "roughness": own("From 0 on flat ground to 1 on rough."),
             "working": own("0 once it is lost.", default=1),
             "shifts": Port(SIDES, unit="m", doc="Shifts of neighbours' PEPs, for a 0.16 m step."),
@@ -110,8 +111,8 @@ class Leg(KernelModule):
                 notice="the foot's target was {:.3f} m out of reach; it went as near as it could",
             ),
             "no_foothold": Port(
-                doc="1 while it has searched everywhere in vain.",
-                notice="found no foothold; the robot waits while it searches on",
+                doc="1 while it finds no ground in the way of travel.",
+                notice="found no foothold ahead; the robot waits for a command to go elsewhere",
             ),
             "lost": Port(
                 doc="1 after a drive's fault.", notice="a drive failed; walking on without this leg"
@@ -123,18 +124,17 @@ class Leg(KernelModule):
         weight, angles = robot.mass * GRAVITY, leg.angles(stance)
         jacobian = leg.jacobian(angles)
         threshold = self.params.contact_load * weight
-        margin = T("pm", 0.1) * step_of(robot, self.params).lift
+        margin = 0.1 * step_of(robot, self.params).lift
         if not self.params.eased:
             margin = (1 - _PREDICTED_GROUND) * (leg.mount - stance)[2]
         return {
             "contact": senses.CONTACTS.index(self.contact),
             "contact_load": threshold * (2 if self.contact == "torque" else 1),
-            "loose_load": T("loose", 0.7) * threshold,
-            "obstacle_force": T("obst", 0.15) * weight,
             "own_weight": senses.foot_force(jacobian, robot.holding_torques(leg, angles)),
             "give": jacobian[:, 2] @ jacobian[:, 2] / robot.profile.drives.stiffness,
-            "usual_load": weight / T("usual", 4),
+            "compliance": 1 / robot.profile.drives.stiffness,
             "tripod_load": weight / 3,
+            "obstacle_force": 0.15 * weight,
             "predicted_ground": stance[2] + margin,
         }
 
@@ -162,19 +162,10 @@ class Leg(KernelModule):
             "lift": step.lift,
             # The published apex is at one height for all legs, although the front feet stand lower.
             "top": feet[:, 2].max() + step.lift,
-            "ceiling": stance[2] + T("ceil", 1.7) * step.lift,
-            "depth": T("depth", 1.6) * step.lift,
-            "patience": T("pat", 0.15) * swing_time,
-            "smoothing": 1 - math.exp(-self.dt / (T("sm", 0.08) * swing_time)),
-            "search": [0, T("s1",.55), T("s2",1.1), -0.5, 0.85, -1.1],
-            "wall": T("wall", 1.0),
-            "reach_speed": T("rs", 0.6) * 2.4 * step.lift / swing_time,
-            "halt": T("halt", 2.0),
-            "rough_lift": T("rl", 0.6),
-            "dead_band": T("db", 0.1) * step.lift,
+            **reflexes.constants(step.lift, swing_time, self.dt),
             "swing_speed": step.swing_speed,
             "swing_time": swing_time,
-            "landing_speed": T("land", 2.4) * step.lift / swing_time,
+            "landing_speed": 2.4 * step.lift / swing_time,
             "time_scale": time_scale,
             "start_ticks": round(selector.START_TIME * time_scale / self.dt),
             "pull_per_speed": PULL_PER_SPEED * time_scale * rules.STEP_LENGTH / step.length,
@@ -189,8 +180,9 @@ class Leg(KernelModule):
 
     def initial_state(self, seed: int) -> Values:
         angles = self.robot.posture[self.robot.indices(self.leg)]
-        zeros = ("ground", "known_ground", "above_ground", "claim", "roughness", "aside", "spread", "loose_time")
-        weight = self.robot.mass * GRAVITY
+        lengths = ("ground", "known_ground", "height", "above_ground", "aside")
+        others = ("claim", "roughness", "spread", "loose_time", "firm_time", "tries", "stumbles")
+        flags = ("swinging", "touched", "catching", "regrouping", "lost_ground", "lost")
         return {
             "selector": selector.initial_selector(),
             "swing": swing.initial_swing(),
@@ -198,11 +190,11 @@ class Leg(KernelModule):
             "jacobian": np.zeros((len(angles), 3)),
             "target": self.leg.foot(angles),
             "direction": (1.0, 0.0, 0.0),
+            "dead_end": ZERO,
             "heading": (1.0, 0.0, 0.0),
             "step_length": step_of(self.robot, self.params).length,
             "stance_ticks": 1 << 30,
-            "support": 0.1 * weight,
-            **dict.fromkeys(zeros, 0.0),
-            **dict.fromkeys(("tries", "stumbles"), 0),
-            **dict.fromkeys(("swinging", "touched", "catching", "regrouping", "lost_ground", "lost"), False),
+            "support": 0.1 * self.robot.mass * GRAVITY,
+            **dict.fromkeys((*lengths, *others), 0.0),
+            **dict.fromkeys(flags, False),
         }

@@ -6,11 +6,12 @@ import numpy as np
 
 from neuromotor.control.walknet import rules, senses, swing
 from neuromotor.core.fusion import jitable
-from neuromotor.core.kernel import Record
-from neuromotor.robots.vectors import ZERO, Vec, add, clip, dot, norm, scale, sub, vec
+from neuromotor.core.kernel import Record, Values
+from neuromotor.robots.vectors import ZERO, Vec, add, clip, dot, norm, scale, store, sub, vec
 
-SEARCH = np.array([0.0, 0.55, 1.1, -0.5, 0.85, -1.1])
+SEARCH = np.array([0.0, 1.15, 0.6, -1.2, -1.6, -0.8])
 """Where a foot tries for a foothold in turn, in step lengths beyond its usual landing place."""
+_TRIES_AHEAD = 3
 _RETREAT = 0.25
 """Step lengths."""
 _TOO_LATE = 0.8
@@ -18,19 +19,43 @@ _TOO_LATE = 0.8
 _MAX_STUMBLES = 3
 _FORGETTING = 0.8
 """The share of its roughness that a leg keeps over an uneventful step."""
+_ROUGH_LIFT = 0.6
+"""On the roughest ground, the lift grows by this share."""
+_LOOSE = 0.7
+"""A stance foot has no support below this share of the contact load."""
+_WALL = 1.4
+"""Nor has one whose force lies this many times more along the ground than against it."""
+
+
+def constants(lift: float, swing_time: float, dt: float) -> Values:
+    """Return the reflexes' lengths and times, which scale with the step."""
+    return {
+        "highest": 1.7 * lift,
+        "depth": 1.6 * lift,
+        "dead_band": 0.12 * lift,
+        "reach_speed": 2.9 * lift / swing_time,
+        "smoothing": 1 - math.exp(-dt / (0.08 * swing_time)),
+        # A foot without support is doubted after `patience` and given up after `alarm_time`.
+        "patience": 0.15 * swing_time,
+        "alarm_time": 0.3 * swing_time,
+        "proof_time": 0.5 * swing_time,
+    }
 
 
 @jitable
 def _top(params: Record, inputs: Record, wanted: float) -> float:
     """Limit an apex to what the leg can reach under the trunk's present height."""
-    return float(min(wanted, params.ceiling + inputs.pose[2]))
+    return float(min(wanted, params.stance[2] + params.highest + inputs.pose[2]))
 
 
 @jitable
 def take_off(params: Record, state: Record, inputs: Record, foot: Vec) -> None:
     """Start a swing, which is higher on rough ground."""
     floor = params.stance[2] + inputs.plane[0]
-    top = max(floor + params.lift * (1.0 + params.rough_lift * inputs.caution), foot[2] + 0.6 * params.lift)
+    top = max(
+        floor + params.lift * (1.0 + _ROUGH_LIFT * inputs.caution),
+        foot[2] + 0.6 * params.lift,
+    )
     swing.begin(params, state.swing, foot, floor, _top(params, inputs, top), ZERO)
 
 
@@ -46,6 +71,23 @@ def _step_over(params: Record, state: Record, inputs: Record, foot: Vec) -> None
 
 
 @jitable
+def search_on(params: Record, state: Record, inputs: Record, foot: Vec) -> None:
+    """The searching reflex: try the next place."""
+    state.tries += 1
+    state.stumbles, state.roughness, state.lost_ground, state.catching = 0, 1.0, False, False
+    state.aside = SEARCH[int(state.tries) % len(SEARCH)] * params.step_length
+    take_off(params, state, inputs, foot)
+
+
+@jitable
+def _confirm(state: Record) -> None:
+    """Trust a foothold. A leg that found none ahead has met a dead end."""
+    if state.tries >= _TRIES_AHEAD:
+        store(state.dead_end, state.direction)
+    state.tries = 0
+
+
+@jitable
 def feel_for_ground(
     params: Record, state: Record, inputs: Record, foot: Vec, force: Vec, load: float
 ) -> bool:
@@ -58,12 +100,12 @@ def feel_for_ground(
     descending = path.time > path.rising + 0.3 * path.falling
     resistance = -dot(force, state.heading)
     blocked = resistance > params.obstacle_force or (touching and params.contact == senses.LOAD)
-    if params.reflexes and not state.catching and 0.05 < path.along < _TOO_LATE and state.stumbles < _MAX_STUMBLES:
-        if blocked:
-            _step_over(params, state, inputs, foot)
-            return False
+    underway = 0.05 < path.along < _TOO_LATE and not state.catching
+    if params.reflexes and blocked and underway and state.stumbles < _MAX_STUMBLES:
+        _step_over(params, state, inputs, foot)
+        return False
     if touching and descending:
-        if params.rules[5] and state.aside == 0.0 and rules.treading(params, inputs, foot):
+        if params.rules[5] and state.aside == 0.0 and rules.treading(params, state, inputs, foot):
             state.aside = -rules.TREAD_BACK * params.step_length
             take_off(params, state, inputs, foot)
             return False
@@ -72,22 +114,18 @@ def feel_for_ground(
         return False
     if not params.reflexes:
         return True
-    state.tries += 1
-    state.stumbles, state.roughness = 0, 1.0
-    state.aside = params.search[int(state.tries) % len(SEARCH)] * params.step_length
-    take_off(params, state, inputs, foot)
+    search_on(params, state, inputs, foot)
     return False
 
 
 @jitable
-def land(params: Record, state: Record, inputs: Record, foot: Vec, force: Vec) -> None:
-    """Take the ground to be where the foot is, less what the springs will give under load."""
-    missing = params.usual_load - clip(force[2], 0.0, params.usual_load)
-    found = foot[2] - params.stance[2] - params.give * missing
+def land(params: Record, state: Record, inputs: Record) -> None:
+    """Take the ground to be where the foot is, less how far the trunk has sunk on its springs."""
+    found = state.height - inputs.sinking[0]
     # On rough ground, neighbours wait until this foot is known to hold.
     state.support, state.loose_time = 0.0, 2.0 * params.patience * inputs.caution
     surprise = found - inputs.plane[0]
-    # Small differences are the trunk's own bobbing, which following would only feed.
+    # Small differences are errors of measurement, which would add up from step to step.
     unevenness = max(abs(surprise) - params.dead_band, 0.0)
     trusted = clip(2.0 * unevenness, 0.0, abs(surprise))
     state.ground = inputs.plane[0] + math.copysign(trusted, surprise)
@@ -98,13 +136,16 @@ def land(params: Record, state: Record, inputs: Record, foot: Vec, force: Vec) -
 def keep_contact(params: Record, state: Record, inputs: Record, force: Vec, load: float) -> None:
     """Reach down with a stance foot that carries nothing, as after slipping off an edge."""
     # An impact, a foot that chatters, or one that presses on a wall, is not yet support.
-    on_wall = math.hypot(force[0], force[1]) > max(params.wall * force[2], params.contact_load)
+    on_wall = math.hypot(force[0], force[1]) > max(_WALL * force[2], params.contact_load)
     felt = 0.0 if on_wall else min(load, 2.0 * params.contact_load)
     state.support += (felt - state.support) * params.smoothing
-    loose = state.support < params.loose_load and inputs.lowered == 0.0
+    loose = state.support < _LOOSE * params.contact_load and inputs.lowered == 0.0
     state.loose_time = state.loose_time + params.dt if loose else 0.0
     if not loose:
         state.known_ground = state.ground
+    state.firm_time = 0.0 if loose else state.firm_time + params.dt
+    if state.firm_time - params.dt <= params.proof_time < state.firm_time:
+        _confirm(state)
     if state.loose_time > params.patience:
         deepest = inputs.plane[0] - params.depth
         state.lost_ground = params.reflexes and state.ground <= deepest

@@ -78,10 +78,7 @@ def load_shift(load: float) -> float:
 
 
 @jitable
-def treading(params: Record, inputs: Record, foot: Vec) -> bool:
-    """Rule 6: tell whether a foot has landed on a neighbour's, so that it must step back."""
-    for other in range(2):
-        gap = sub(inputs.feet[other], foot)
-        if math.hypot(gap[0], gap[1]) < _TREADING * params.step_length:
-            return True
-    return False
+def treading(params: Record, state: Record, inputs: Record, foot: Vec) -> bool:
+    """Rule 6: tell whether a foot has landed on the one in front, so that it must step back."""
+    gap = sub(inputs.feet[0 if state.direction[0] >= 0.0 else 1], foot)
+    return bool(math.hypot(gap[0], gap[1]) < _TREADING * params.step_length)

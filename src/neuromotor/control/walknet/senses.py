@@ -23,3 +23,13 @@ def foot_force(jacobian: Floats, torques: Floats) -> Vec:
 def foot_load(params: Record, inputs: Record, force: Vec) -> float:
     """Return the load in N, from the foot's own sensor or from the force on it."""
     return float(inputs.foot_load[0] if params.contact == LOAD else force[2])
+
+
+@jitable
+def spring_rise(params: Record, jacobian: Floats, torques: Floats, load: float) -> float:
+    """Return how much higher the foot is than the motors' angles say: −J_z·τ / k."""
+    rise, sensed = 0.0, False
+    for joint in range(len(torques)):
+        rise -= jacobian[joint, 2] * torques[joint] * params.compliance
+        sensed = sensed or torques[joint] != 0.0
+    return float(rise if sensed else params.give * load)

@@ -10,6 +10,7 @@ from neuromotor.core.kernel import Record
 from neuromotor.core.port import Floats
 from neuromotor.robots import kinematics
 from neuromotor.robots.vectors import (
+    ZERO,
     Vec,
     add,
     clip,
@@ -72,6 +73,34 @@ def _take_turn(params: Record, state: Record, inputs: Record, overdue: float) ->
 
 
 @jitable
+def _pace(params: Record, state: Record, inputs: Record, foot: Vec, room: float) -> float:
+    """Return the share of the velocity that this leg can follow."""
+    if state.tries or state.lost_ground or norm(state.dead_end):
+        return 0.0
+    if not state.swinging:
+        return clip(room / params.braking, 0.0, 1.0)
+    # The trunk waits for a foot that finds no ground where it should be.
+    above = (foot[2] - params.stance[2] - inputs.plane[0]) / params.lift
+    return clip(1.3 + above / 0.3, 0.0, 1.0) if state.swing.time > state.swing.rising else 1.0
+
+
+@jitable
+def _ask_to_lift(
+    params: Record, state: Record, inputs: Record, outputs: Record, overdue: float, cornered: bool
+) -> bool:
+    """Tell whether to lift off, which needs the neighbours' leave and that of balance."""
+    if state.lost_ground:
+        overdue = 1.0
+    elif state.swinging or state.tries or norm(state.dead_end):
+        overdue = -1.0
+    elif cornered or state.spread != inputs.spread:
+        overdue = max(overdue, 0.0)
+    ready = _take_turn(params, state, inputs, overdue)
+    outputs.wish[0] = state.claim if ready else 0.5 * balance.READY * (overdue >= 0.0)
+    return ready and bool(inputs.may_lift[0] > 0.5 or state.lost_ground)
+
+
+@jitable
 def _goal(params: Record, state: Record, inputs: Record) -> Vec:
     """Return where the swing is to end: the anterior extreme position (AEP), as a rule."""
     if state.regrouping:
@@ -88,10 +117,11 @@ def _goal(params: Record, state: Record, inputs: Record) -> Vec:
 def _swing(params: Record, state: Record, inputs: Record, foot: Vec) -> None:
     if not state.swinging:
         state.regrouping, state.spread = state.spread != inputs.spread, inputs.spread
-        state.tries = state.stumbles = 0
-        state.catching = False
-        state.aside, state.loose_time, state.lost_ground = 0.0, 0.0, False
-        if params.eased:
+        state.stumbles, state.aside, state.catching = 0, 0.0, False
+        state.loose_time = state.firm_time = 0.0
+        if state.lost_ground or state.tries:
+            reflexes.search_on(params, state, inputs, foot)
+        elif params.eased:
             reflexes.take_off(params, state, inputs, foot)
         else:
             swing.begin_published(params, state.swing, foot, _goal(params, state, inputs))
@@ -107,12 +137,14 @@ def _swing(params: Record, state: Record, inputs: Record, foot: Vec) -> None:
 
 
 @jitable
-def _stand(params: Record, state: Record, inputs: Record, foot: Vec, force: Vec, load: float) -> None:
+def _stand(
+    params: Record, state: Record, inputs: Record, foot: Vec, force: Vec, load: float
+) -> None:
     feels = params.contact != senses.PREDICTED
     if state.swinging:
         # The body model hears of the touchdown now, and answers on the next tick.
         if feels:
-            reflexes.land(params, state, inputs, foot, force)
+            reflexes.land(params, state, inputs)
         state.above_ground = foot[2] - params.stance[2] - state.ground
         store(state.target, foot)
         return
@@ -123,7 +155,9 @@ def _stand(params: Record, state: Record, inputs: Record, foot: Vec, force: Vec,
 
 
 @jitable
-def _landed(params: Record, state: Record, inputs: Record, foot: Vec, force: Vec, load: float) -> bool:
+def _landed(
+    params: Record, state: Record, inputs: Record, foot: Vec, force: Vec, load: float
+) -> bool:
     """Return the selector's contact signal."""
     if params.contact == senses.PREDICTED:
         reached = foot[2] < params.predicted_ground + state.ground
@@ -142,9 +176,33 @@ def _landed(params: Record, state: Record, inputs: Record, foot: Vec, force: Vec
 @jitable
 def _drop_out(inputs: Record, outputs: Record) -> None:
     """Leave the gait, and pass the rules on between the legs in front and behind."""
-    outputs.shifts[0], outputs.shifts[1], outputs.shifts[2] = inputs.shifts[1], inputs.shifts[0], 0.0
+    outputs.shifts[0], outputs.shifts[1], outputs.shifts[2] = (
+        inputs.shifts[1],
+        inputs.shifts[0],
+        0.0,
+    )
     outputs.working[0] = outputs.stance[0] = outputs.wish[0] = outputs.roughness[0] = 0.0
+    outputs.load[0] = 0.0
     outputs.claim, outputs.bearing[0], outputs.pace[0], outputs.lost = 0.0, 0.0, 1.0, 1.0
+
+
+@jitable
+def _report(params: Record, state: Record, outputs: Record, load: float) -> None:
+    """Tell the neighbours and the body model how the foot stands."""
+    loose = state.loose_time > params.patience
+    # Neighbours wait for a foot that is still reaching for the ground.
+    waiting = state.swinging or (loose and not state.lost_ground)
+    outputs.claim = _IN_THE_AIR if waiting else state.claim
+    outputs.stance[0] = not state.swinging
+    if state.swinging or state.loose_time > params.alarm_time:
+        outputs.bearing[0] = 0.0
+    else:
+        outputs.bearing[0] = balance.DOUBTFUL if loose or state.tries else 1.0
+    outputs.ground[0], outputs.roughness[0] = state.known_ground, state.roughness
+    outputs.sag[0] = state.height - state.known_ground
+    # The jolt of a landing says nothing about how the trunk stands.
+    outputs.load[0] = 0.0 if state.swinging else clip(load, 0.0, state.support * 3.0)
+    outputs.no_foothold = state.tries >= len(reflexes.SEARCH) or norm(state.dead_end) > 0.0
 
 
 @jitable
@@ -159,6 +217,8 @@ def step_leg(params: Record, state: Record, inputs: Record, outputs: Record) -> 
     foot = to_gait_frame(foot, inputs.pose, params.middle)
     force = sub(senses.foot_force(state.jacobian, inputs.joint_effort), params.own_weight)
     load = senses.foot_load(params, inputs, force)
+    rise = senses.spring_rise(params, state.jacobian, inputs.joint_effort, load)
+    state.height = foot[2] + rise - params.stance[2]
     state.ground += inputs.rise[0]
     state.known_ground += inputs.rise[0]
 
@@ -169,23 +229,13 @@ def step_leg(params: Record, state: Record, inputs: Record, outputs: Record) -> 
     shifts = inputs.shifts[0] + inputs.shifts[1] + inputs.shifts[2]
     pep = min(shifts, rules.STEP_LENGTH - rules.MIN_STANCE)
     overdue = pep - x if fastest > _STANDSTILL else -1.0
-    lifting, pace = overdue >= 0.0, 1.0
+    lifting, outputs.pace[0] = overdue >= 0.0, 1.0
     if params.courteous:
-        if state.swinging:
-            # The trunk waits for a foot that finds no ground where it should be.
-            above = foot[2] - params.stance[2] - inputs.plane[0]
-            late = state.swing.time > state.swing.rising
-            pace = 0.0 if state.tries else clip(params.halt + above / (0.3 * params.lift), 0.0, 1.0) if late else 1.0
-            overdue = -1.0
-        else:
-            pace = clip(room / params.braking, 0.0, 1.0)
-            if (pace < 1.0 and fastest > _STANDSTILL) or state.spread != inputs.spread:
-                overdue = max(overdue, 0.0)
-            if state.lost_ground:
-                pace, overdue = 0.0, 1.0
-        ready = _take_turn(params, state, inputs, overdue)
-        outputs.wish[0] = state.claim if ready else 0.5 * balance.READY * (overdue >= 0.0)
-        lifting = ready and (inputs.may_lift[0] > 0.5 or state.lost_ground)
+        if fastest <= _STANDSTILL or dot(state.direction, state.dead_end) < 0.5:
+            store(state.dead_end, ZERO)
+        outputs.pace[0] = _pace(params, state, inputs, foot, room)
+        cornered = outputs.pace[0] < 1.0 and fastest > _STANDSTILL
+        lifting = _ask_to_lift(params, state, inputs, outputs, overdue, cornered)
 
     contact = _landed(params, state, inputs, foot, force, load)
     selector.select(state.selector, lifting, contact, params.start_ticks)
@@ -214,12 +264,6 @@ def step_leg(params: Record, state: Record, inputs: Record, outputs: Record) -> 
         shift = rules.shift(params.weights, side, time, x, fastest * params.pull_per_speed)
         outputs.shifts[side] = shift + sharing
     store(outputs.foothold, (foot[0], foot[1], params.stance[2]))
-    # Neighbours wait for a foot that is still reaching for the ground.
-    reaching = state.loose_time > params.patience and not state.lost_ground
-    outputs.claim = _IN_THE_AIR if swinging or reaching else state.claim
-    outputs.stance[0], outputs.pace[0] = not swinging, pace
-    outputs.bearing[0] = not (swinging or state.loose_time > params.patience)
-    outputs.ground[0], outputs.roughness[0] = state.known_ground, state.roughness
+    _report(params, state, outputs, load)
     outputs.step_position = x / rules.STEP_LENGTH
     outputs.unreachable = miss if miss > params.braking and not swinging else 0.0
-    outputs.no_foothold = state.tries >= len(reflexes.SEARCH)

@@ -93,7 +93,7 @@ def drop(params: Record, swing: Record, foot: Vec) -> None:
 
 @jitable
 def _fallen(params: Record, time: float) -> float:
-    """Return the drop from the apex: as in a nominal swing, up to the speed for feeling one's way."""
+    """Return the drop from the apex: as in a nominal swing, up to the landing speed."""
     gain = params.lift / (params.swing_time * 2.0 / 3.0) ** 2
     early = min(time, params.landing_speed / (2.0 * gain))
     return float(gain * early**2 + params.landing_speed * (time - early))

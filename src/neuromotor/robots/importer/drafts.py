@@ -84,7 +84,9 @@ def _foot_radius(robot: _Upright) -> float:
     """Return a radius that holds the whole sole, however thick the end of the leg is."""
     radii = []
     for leg, limb in zip(robot.legs.values(), robot.limbs.values(), strict=True):
-        points = meshes.outline(robot.description.bodies[leg.foot_body].collisions) - leg.foot_offset
+        points = (
+            meshes.outline(robot.description.bodies[leg.foot_body].collisions) - leg.foot_offset
+        )
         shin = leg.foot_offset / max(float(np.linalg.norm(leg.foot_offset)), 1e-9)
         sole = points[points @ shin > -0.05 * limb.length]
         radii += [0.09 * limb.length, *1.5 * np.linalg.norm(sole, axis=1)]
@@ -93,7 +95,11 @@ def _foot_radius(robot: _Upright) -> float:
 
 def _direction(vector: Floats) -> str:
     axis = int(np.argmax(np.abs(vector)))
-    return "+-"[int(vector[axis] < 0)] + "xyz"[axis] if abs(vector[axis]) > 0.999 else str(rounded(vector, 2))
+    return (
+        "+-"[int(vector[axis] < 0)] + "xyz"[axis]
+        if abs(vector[axis]) > 0.999
+        else str(rounded(vector, 2))
+    )
 
 
 def _some(names: list[str]) -> str:
@@ -130,7 +136,7 @@ def _guesses(values: dict[str, Any]) -> Iterator[str]:
     if "effort" in drives:
         yield f"Implausible: torque limits too low to stand. Used {drives['effort']} N·m (drives)."
     if "speed" in drives:
-        yield f"Implausible: joint speed limits too low to walk. Used {drives['speed']} rad/s (drives)."
+        yield f"Implausible: speed limits too low to walk. Used {drives['speed']} rad/s (drives)."
     yield "Guessed the drives' stiffness (drives), and that the feet sense their load (contact)."
     height = -np.mean([leg["stance"][2] for leg in values["legs"].values()])
     yield (

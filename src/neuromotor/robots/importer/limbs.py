@@ -111,7 +111,9 @@ def _problems(description: Description, legs: tuple[Limb, ...]) -> Iterator[str]
         if not last.collisions:
             yield f"link '{last.name}' ends a leg, but has no collision shape or mesh to stand on."
     hips = np.array([leg.points[0] for leg in legs])
-    span = np.linalg.norm(np.ptp(hips, axis=0)) + np.linalg.norm(np.ptp(legs[0].points[:-1], axis=0))
+    span = np.linalg.norm(np.ptp(hips, axis=0)) + np.linalg.norm(
+        np.ptp(legs[0].points[:-1], axis=0)
+    )
     for body in description.bodies.values():
         for shape in body.collisions:
             if (size := np.ptp(meshes.hull(shape), axis=0).max()) > 10 * span:

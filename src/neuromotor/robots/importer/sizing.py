@@ -22,7 +22,9 @@ _SLOWEST_SERVO, USUAL_SERVO = 0.9, 6.0
 _RESERVE = 1.3
 
 
-def _drives(legs: Mapping[str, Leg], slopes: list[Floats], weight: float, length: float) -> dict[str, float]:
+def _drives(
+    legs: Mapping[str, Leg], slopes: list[Floats], weight: float, length: float
+) -> dict[str, float]:
     """Return the drives, with limits in place of any that no walking robot can have."""
     stiffness = _STIFFNESS * weight * length
     damping = _DAMPING_TIME * stiffness

@@ -97,7 +97,11 @@ def stances(legs: Mapping[str, Leg], lengths: Mapping[str, float], belly: float)
         footholds = {name: each[index] for name, each in found.items()}
         scores = [foothold.score for foothold in footholds.values()]
         clear = np.clip((belly - ground) / (_CLEARANCE * length), 0, 1) ** 2
-        score = np.sqrt(min(scores) * np.mean(scores)) * clear * _bell(height - _USUAL_HEIGHT, 0.45)
+        score = (
+            np.sqrt(min(scores) * np.mean(scores))
+            * clear
+            * _bell(float(height) - _USUAL_HEIGHT, 0.45)
+        )
         if score > 0:
             possible.append(Stance(footholds, float(score)))
     return sorted(possible, key=lambda stance: -stance.score)
