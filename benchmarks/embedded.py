@@ -1,13 +1,18 @@
 """The embedded host on MuJoCo."""
 
 from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import mujoco
 import numpy as np
 from measuring import Figure, medians, timed
 
-from neuromotor import Simulation, export, load, run
+from neuromotor import Simulation, load, run
+from neuromotor.bodies import sdf
+from neuromotor.bodies.world import Prop, World
+from neuromotor.robots.markup import serialise
 
 SECONDS = 120
 
@@ -34,15 +39,17 @@ def tick() -> Iterator[Figure]:
 
     fused, stepped = medians(lambda: replay(True), lambda: replay(False))
     detail = f"stepped one by one: {stepped:.1f} µs"
-    yield Figure("legs, body model and safety", fused, "µs/tick", at_most=50, detail=detail)
+    yield Figure(
+        "legs, body model, odometry and safety", fused, "µs/tick", at_most=50, detail=detail
+    )
 
 
 def walk() -> Iterator[Figure]:
-    model = mujoco.MjModel.from_xml_string(export("hector", "mjcf"))
-    data = mujoco.MjData(model)
+    scene = load("hector_walk").graph().modules["body"].scene
+    model, data = scene.model, scene.data
 
     def bare() -> float:
-        mujoco.mj_resetDataKeyframe(model, data, 0)
+        scene.stand()
         return timed(lambda: mujoco.mj_step(model, data, round(SECONDS / model.opt.timestep)))
 
     def walking(record: bool) -> float:
@@ -53,6 +60,28 @@ def walk() -> Iterator[Figure]:
     yield Figure("walk, not recorded", standing / quiet, "× bare mj_step", 0.6, detail=detail)
     detail = f"{SECONDS / recorded:.0f} × real time"
     yield Figure("walk, recorded", quiet / recorded, "× not recorded", 0.5, detail=detail)
+
+
+def boxes() -> Iterator[Figure]:
+    """Walk over 1,000 boxes: as one generated model, and as an SDF file with a model for each."""
+    rubble = {"terrain": "rubble", "length": 9, "width": 5.625, "start": 0.8}
+    shapes = load("hector_walk", set={"world": rubble}).world.props[0].body
+    assert len(shapes.collisions) == 1001
+    parts = (replace(shapes, collisions=[s], visuals=[s]) for s in shapes.collisions)
+    root = sdf.sdf_root()
+    world = World("boxes", props=[Prop(part, np.eye(4), True) for part in parts])
+    sdf.add_world(root, world, sdf.Assets(""))
+    Path("boxes.sdf").write_text(serialise(root))
+
+    def walking(world: object) -> float:
+        experiment = load("hector_walk", duration=SECONDS, set={"world": world})
+        summary = run(experiment, record=False)
+        assert summary.metrics["forward"] > 8
+        return summary.wall_seconds
+
+    flat, generated, read = medians(*(partial(walking, w) for w in ("flat", rubble, "boxes.sdf")))
+    detail = f"{SECONDS / read:.0f} × real time; generated: {flat / generated:.2f}"
+    yield Figure("walk over 1,000 boxes", flat / read, "× flat ground", 0.4, detail=detail)
 
 
 def memory() -> Iterator[Figure]:

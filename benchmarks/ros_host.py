@@ -8,7 +8,7 @@ from pathlib import Path
 from measuring import Figure, medians
 
 from neuromotor import Simulation, load, run
-from neuromotor.messages.topics import ALWAYS_PRESENT
+from neuromotor.messages.topics import BODY
 
 COMMAND = (0.08, 0, 0)
 STOCK_TICKS = 1000
@@ -18,11 +18,13 @@ def _stock() -> float:
     """Return the seconds per tick, having checked that the robot ended in the same place."""
     with Simulation(load("hector_walk", cmd_vel=COMMAND)) as simulation:
         expected = simulation.advance((STOCK_TICKS + 1) / 100)["body.true_position"][-1, 0]
-        apart = [name for name in simulation.engine.order if name not in ALWAYS_PRESENT]
+        order, process_of = simulation.engine.order, simulation.experiment.process_of
+    together = [name for name in order if process_of(name) == BODY]
+    apart = [name for name in order if name not in together]
     start = [sys.executable, Path(__file__).with_name("stock_nodes.py"), str(STOCK_TICKS)]
     others = [subprocess.Popen([*start, name]) for name in apart]
     try:
-        output = subprocess.check_output([*start, *ALWAYS_PRESENT], timeout=300)
+        output = subprocess.check_output([*start, *together], timeout=300)
     finally:
         for process in others:
             process.terminate()

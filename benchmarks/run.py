@@ -9,15 +9,19 @@ import embedded
 import gazebo
 import ros_host
 import start_up
+import tools
 from measuring import Figure
 
 BENCHMARKS = {
     "tick": embedded.tick,
     "walk": embedded.walk,
+    "boxes": embedded.boxes,
     "memory": embedded.memory,
     "gazebo": gazebo.walk,
     "ros": ros_host.lockstep,
     "start": start_up.first_tick,
+    "sweep": tools.sweep,
+    "import": tools.import_robot,
 }
 
 

@@ -1,8 +1,9 @@
 """Writes reference.md from the declarations in the code, or prints it when given '-'."""
 
+import inspect
 import json
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 
 from pydantic import BaseModel
@@ -10,6 +11,7 @@ from pydantic.fields import FieldInfo
 from pydantic_core import to_jsonable_python
 
 from neuromotor import Port, load
+from neuromotor.bodies import terrain
 from neuromotor.control.walknet.group import Walknet
 from neuromotor.experiment import schema
 from neuromotor.experiment.options import Options
@@ -36,10 +38,11 @@ def allowed(field: FieldInfo) -> str:
     return ", ".join(choices + [f"{sign} {bound:g}" for sign, bound in pairs if bound is not None])
 
 
-def keys(model: type[BaseModel]) -> str:
+def keys(model: type[BaseModel], without: Collection[str] = ()) -> str:
     rows = [
         [f"`{field.alias or name}`", default(field), allowed(field), field.description or ""]
         for name, field in model.model_fields.items()
+        if name not in without
     ]
     return table(["Key", "Default", "Allowed", "Meaning"], rows)
 
@@ -64,9 +67,13 @@ def sections() -> Iterator[str]:
         "An entry of `modules`": schema.ModuleEntry,
         "An entry of `connections`": schema.ConnectionEntry,
         "An entry of `script`": schema.Event,
+        "`push`": schema.Push,
         "`measure`": schema.Measure,
     }.items():
         yield f"### {title}\n\n{keys(model)}"
+    yield f"## Terrains\n\nAll have these keys.\n\n{keys(terrain.Terrain)}"
+    for name, kind in terrain.TERRAINS.items():
+        yield f"### `{name}`\n\n{kind.__doc__}\n\n{keys(kind, terrain.Terrain.model_fields)}"
     yield f"## Options of a run\n\n{keys(Options)}"
     yield "## Modules"
     modules = load("hector_walk").graph().modules
@@ -80,10 +87,19 @@ def sections() -> Iterator[str]:
         own = ", ".join(f"`{key}`" for key in modules[name].Params.model_fields)
         yield f"### `{kind}`\n\n{modules[name].__doc__} Its parameters are {own}."
         yield ports({"in": modules[name].input_ports, "out": modules[name].output_ports})
+    others = load("tripod_rubble").graph().modules
+    for name, kind in {"tripod": "tripod", "odometry": "leg_odometry"}.items():
+        module = others[name]
+        yield f"### `{kind}`\n\n{inspect.getdoc(module)}"
+        if module.Params.model_fields:
+            yield keys(module.Params)
+        yield ports({"in": module.input_ports, "out": module.output_ports})
     yield f"## Robot profile\n\n{keys(profile.Profile)}"
     for title, model in {
         "An entry of `legs`": profile.LegProfile,
         "`drives`": profile.Drives,
+        "`trunk`": profile.Frame,
+        "`seat`": profile.Seat,
         "`step`": profile.Step,
         "`max_velocity`": profile.Envelope,
     }.items():

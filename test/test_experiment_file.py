@@ -52,9 +52,9 @@ def wire(text):
         ),
         ([("from: command.cmd_vel", "from: body.foot_load")], "walknet.cmd_vel", r"shape \(6,\)"),
         ([("from: command.cmd_vel", "from: body.true_velocity")], "true_vel", "ground truth"),
-        ([("to: safety.joint", "to: body.joint")], "body.joint", "only through safety"),
+        ([("to: safety.joint", "to: body.joint")], "to: body.joint", "only through safety"),
         ([(LAST, "")], "connections", "joint_command goes nowhere"),
-        ([("world: flat", "script: [{at: 1, disable_leg: lf}]")], "script", "no leg 'lf'"),
+        ([("world: flat", "script: [{at: 1, disable_leg: lf}]")], "script:", "no leg 'lf'"),
         ([("world: flat", "world: {terrain: rubble, relif: 1}")], "relif", "Did you mean 'relief'"),
         ([(TYPE, NOISE_AND_ECHO)], "connections", r"nothing is connected to b\.value"),
         (

@@ -78,6 +78,24 @@ def test_it_reports_and_replaces_what_is_implausible_and_carries_on_without_visu
     assert "<mesh" in export("out/robot.yaml", "mjcf")
 
 
+def test_the_placeholders_of_cad_exporters_do_no_harm():
+    hexapod = plain(foot_links=False)
+    hexapod.files["empty.STL"] = bytes(80)
+    for name, last in hexapod.feet.items():
+        marker = child(hexapod.root, "link", name=name)
+        child(marker, "collision/geometry/mesh", filename="package://bug/empty.STL")
+        child(marker, "visual/geometry/box", size="0 0 0")
+        joint = child(hexapod.root, "joint", name=name, type="revolute")
+        child(joint, "parent", link=last)
+        child(joint, "child", link=name)
+    for limit in hexapod.root.iter("limit"):
+        limit.attrib = dict.fromkeys(limit.attrib, "0")
+    robot, account = imported(hexapod.write("bug"))
+    assert len(robot.joints) == 18
+    assert "no angle limits" in account
+    assert_walks_and_turns(0.06)
+
+
 def test_a_file_saved_on_windows_in_an_odd_folder_imports_the_same():
     clean, _ = imported(plain().write("bug"))
     path = plain().write("Röbot files [1]/bug-main")
@@ -123,6 +141,12 @@ def test_a_faulty_file_gets_a_message_that_names_the_cause(old, new, message):
     with pytest.raises(ConfigError, match=message):
         imported(path)
     assert not Path("out").exists()
+
+
+def test_the_user_can_say_which_way_is_forward():
+    robot, _ = imported(ROOT / "urdf/hector.urdf.xacro", forward="-x")
+    assert robot.legs["fl"].foot_body == "hr_tibia"
+    assert_walks_and_turns(0.08)
 
 
 def test_a_profile_moves_with_its_robot():

@@ -106,8 +106,8 @@ def test_it_climbs_the_step_in_gazebo():
     assert crosses("steps", 2, sim="gazebo")
 
 
-def test_only_the_levator_reflex_gets_it_up_a_step_that_is_higher_than_its_lift():
-    world = {"terrain": "steps", "height": 0.15}
+def test_only_the_levator_reflex_gets_it_up_a_step_twice_as_high_as_its_lift():
+    world = {"terrain": "steps", "height": 0.2}
     assert crosses(world, 2.5)
     assert not crosses(world, 2.5, duration=40, set={"walknet.reflexes": False})
 
@@ -182,14 +182,13 @@ def test_rule_5_holds_back_the_neighbours_of_a_loaded_leg():
     assert shifts[0] < -0.005 < shifts[1]
 
 
-def test_rule_6_steps_back_from_a_neighbours_foot():
-    close = {"f": (0.04, 0.22, -0.24), "m": (-0.03, 0.22, -0.24), "h": (0.07, 0.22, -0.24)}
+def test_rule_6_steps_back_from_the_foot_in_front():
+    close = {"f": (0.04, 0.22, -0.24), "m": (-0.03, 0.22, -0.24), "h": (0.12, 0.22, -0.24)}
 
     def nearest(chosen):
-        trace = simulate("hector_walk", 30, set={"walknet.rules": chosen, "walknet.stance": close})
-        both = (trace["leg_hl.stance"] * trace["leg_ml.stance"])[:, 0] > 0
-        return np.linalg.norm(trace["leg_ml.foothold"] - trace["leg_hl.foothold"], axis=1)[
-            both
-        ].min()
+        trace = simulate("hector_walk", 60, set={"walknet.rules": chosen, "walknet.stance": close})
+        landings = np.flatnonzero(np.diff(trace["leg_hl.stance"][:, 0]) > 0)
+        gaps = trace["leg_ml.foothold"] - trace["leg_hl.foothold"]
+        return np.linalg.norm(gaps[landings], axis=1).min()
 
-    assert nearest([1, 2, 3]) < 0.02 < nearest([1, 2, 3, 6])
+    assert nearest([1, 2, 3]) < 0.03 < nearest([1, 2, 3, 6])

@@ -12,9 +12,10 @@ duration: 120
 modules:
   tripod:
     type: tripod
-    heading_gain: 0.8
-    step: {lift: 0.19}
-    stance: {f: [0.04, 0.248, -0.243], m: [0, 0.248, -0.243], h: [-0.08, 0.248, -0.243]}
+    heading_gain: 0.6
+    course_gain: 0.4
+    step: {lift: 0.2}
+    stance: {f: [0.115, 0.256, -0.246], m: [0.005, 0.256, -0.246], h: [-0.105, 0.256, -0.246]}
   odometry:
     type: leg_odometry
     process: body

@@ -19,11 +19,14 @@ def import_robot(
     xacro_arg: Annotated[
         list[str] | None, Option(metavar="NAME=VALUE", help="An argument of the xacro file.")
     ] = None,
+    forward: Annotated[
+        str | None, Option(metavar="AXIS", help="Which way the robot faces, such as -y.")
+    ] = None,
     force: ForceOption = False,
 ) -> None:
     """Find a hexapod's legs, stance and speeds, try them, and write its profile."""
     arguments = pairs(xacro_arg, "--xacro-arg")
-    for line in neuromotor.import_robot(file, out, package_path or (), arguments, force):
+    for line in neuromotor.import_robot(file, out, package_path or (), arguments, forward, force):
         print(line)
 
 

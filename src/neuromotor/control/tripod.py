@@ -60,11 +60,11 @@ class Tripod(KernelModule):
     """A fixed tripod gait in any direction. It holds its course, and feels nothing else."""
 
     class Params(steering.SteeringParams, StanceParams):
-        period: PositiveFloat = 1.5
+        period: PositiveFloat = 1.4
         """Seconds per step."""
-        duty_factor: float = Field(0.53, gt=0.5, lt=1)
+        duty_factor: float = Field(0.52, gt=0.5, lt=1)
         """The share of a step that a foot is down for."""
-        vertical: float = Field(0.28, ge=0, lt=0.45)
+        vertical: float = Field(0.345, ge=0, lt=0.45)
         """The share of a swing, at each end, in which the foot only rises or sinks."""
 
     robot: Robot

@@ -87,12 +87,14 @@ def import_robot(
     out: str | Path,
     package_path: Sequence[str | Path] = (),
     xacro_args: Mapping[str, str] | None = None,
+    forward: str | None = None,
     force: bool = False,
 ) -> list[str]:
     """Write the profile of a hexapod's URDF or xacro file, and return an account, line by line.
 
     Args:
         package_path: Folders with the packages that `package://` and `$(find …)` name.
+        forward: The axis of the URDF's root link that points forward, such as "-y".
         force: Replace a profile that has other content.
     """
     source, out = files.existing_file(file), Path(out).expanduser()
@@ -101,7 +103,7 @@ def import_robot(
     folders = [str(Path(folder).expanduser().resolve()) for folder in package_path]
     model = Model(urdf=str(source), package_path=folders, xacro_args=dict(xacro_args or {}))
     trials = []
-    for draft in drafts(model, Path()):
+    for draft in drafts(model, Path(), forward):
         trials.append(_try(draft))
         if trials[-1].error < _GOOD:
             break

@@ -58,6 +58,10 @@ class Case:
         return [run.metrics[metric] for run in runs if metric in run.metrics]
 
 
+def _whole(number: float) -> float:
+    return int(number) if number.is_integer() else number
+
+
 class Store:
     """An open results file."""
 
@@ -68,7 +72,9 @@ class Store:
         self, experiment: str, parameters: dict[str, Any], settings: str, fingerprint: str
     ) -> int:
         """Return a case's id. One that has runs already must still mean the same."""
-        key = experiment, json.dumps(parameters, sort_keys=True, ensure_ascii=False)
+        # 20 and 20.0 are the same case.
+        whole = json.loads(json.dumps(parameters), parse_float=lambda t: _whole(float(t)))
+        key = experiment, json.dumps(whole, sort_keys=True, ensure_ascii=False)
         known = self._database.execute(
             "SELECT id, fingerprint FROM cases JOIN runs ON id = case_id "
             "WHERE experiment = ? AND parameters = ? LIMIT 1",

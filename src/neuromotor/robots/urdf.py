@@ -17,6 +17,8 @@ from neuromotor.robots.packages import Packages
 from neuromotor.robots.profile import Model
 
 MAX_LINKS = 500
+_EMPTY_STL = (80, 84)
+"""Bytes: a header, with or without its count of 0 triangles."""
 
 
 @dataclass(frozen=True)
@@ -43,7 +45,7 @@ class Description:
         frames: For every link of the file, the body it became part of and its pose there.
         rest_poses: Each body's pose in the root's frame, with all angles at zero.
         sources: The files that its physics come from.
-        missing_visuals: The visual meshes that were not found, and are left out.
+        missing_visuals: The visuals that are missing or faulty, and are left out.
         sliding: The joints that a lenient reading has fixed.
     """
 
@@ -187,7 +189,7 @@ def _joint(element: Element, parent: str, child: str, origin: Floats, repair: bo
         numbers(_attribute(element, "limit", name, "0"), 1, f"limit {name}")[0]
         for name in ("lower", "upper", "effort", "velocity")
     )
-    if kind == "continuous" or (repair and lower == upper):
+    if kind == "continuous" or (repair and lower == upper) or max(lower, -upper) < -math.tau:
         lower, upper = -math.pi, math.pi
     if lower >= upper:
         raise ConfigError(f"its lower limit ({lower}) should be below its upper limit ({upper}).")
@@ -197,19 +199,30 @@ def _joint(element: Element, parent: str, child: str, origin: Floats, repair: bo
 
 def _body(link: Element, reader: _Reader) -> RigidBody:
     with inside(link):
-        collisions = [
-            _shape(element, geometry.GREY, reader) for element in link.findall("collision")
-        ]
+        solid = [element for element in link.findall("collision") if not _is_void(element, reader)]
+        collisions = [_shape(element, geometry.GREY, reader) for element in solid]
         reader.sources += [shape.file for shape in collisions if shape.file]
         visuals = []
         for element in link.findall("visual"):
             try:
                 visuals.append(_shape(element, _colour(element, reader.palette), reader))
             except ConfigError:
-                if (mesh := element.find("geometry/mesh")) is None:
-                    raise
-                reader.missing_visuals.add(mesh.get("filename", ""))
+                unnamed = f"one of {link.get('name')}"
+                reader.missing_visuals.add(
+                    _attribute(element, "geometry/mesh", "filename") or unnamed
+                )
         return RigidBody(link.attrib["name"], _inertial(link), collisions, visuals)
+
+
+def _is_void(collision: Element, reader: _Reader) -> bool:
+    """Tell whether this is the placeholder that CAD exporters give a link without a part."""
+    form = collision.find("geometry/*")
+    if form is None or form.get("filename") == "":
+        return True
+    if form.tag != "mesh":
+        return bool(form.attrib) and all(set(size) <= set("0. ") for size in form.attrib.values())
+    file = _shape(collision, geometry.GREY, reader).file
+    return file is not None and file.stat().st_size in _EMPTY_STL
 
 
 def _inertial(link: Element) -> Inertial:

@@ -1,5 +1,7 @@
 """Finds which way is up and forward, and which leg is which."""
 
+import re
+
 import numpy as np
 
 from neuromotor.core.errors import ConfigError
@@ -23,8 +25,22 @@ def _spots(legs: list[Limb]) -> Floats:
     return np.asarray(spots - spots.mean(axis=0))
 
 
-def frames(legs: list[Limb]) -> list[Floats]:
-    """Return the trunk's frame in the root link's, either way up, the likelier one first."""
+def _given(name: str, up: Floats) -> Floats:
+    if not re.fullmatch("[+-]?[xyz]", name):
+        raise ConfigError(f"--forward {name}: give an axis, such as x or -y.")
+    axis = np.eye(3)["xyz".index(name[-1])] * (-1 if name[0] == "-" else 1)
+    if abs(axis @ up) > _SNAP:
+        raise ConfigError(f"--forward {name}: that axis is vertical on this robot.")
+    level = axis - axis @ up * up
+    return np.asarray(level / np.linalg.norm(level))
+
+
+def frames(legs: list[Limb], ahead: str | None) -> list[Floats]:
+    """Return the trunk's frame in the root link's, either way up, the likelier one first.
+
+    Args:
+        ahead: The root link's axis that points forward, such as '-y', if the user knows it.
+    """
     spots = _spots(legs)
     _, spread, (longest, _, normal) = np.linalg.svd(spots)
     if spread[1] < 1e-3 * spread[0]:
@@ -40,6 +56,8 @@ def frames(legs: list[Limb]) -> list[Floats]:
     # A round robot has no front but the URDF's x axis, even where a leg lies on it.
     round_ = spread[1] > 0.95 * spread[0]
     forward = level[0] if round_ else level[splits.index(True) if any(splits) else -1]
+    if ahead:
+        forward = _given(ahead, up)
 
     hips = np.array([leg.points[0] for leg in legs])
     middle, found = hips.mean(axis=0), []

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+from xml.etree import ElementTree
 
 import numpy as np
 
@@ -116,19 +117,22 @@ def _account(robot: _Upright, mass: float, repairs: list[tuple[str, str, str]]) 
         yield f"  {name}: {joints}; {limb.length:.3g} m long; the foot is {end}"
     turn = geometry.pose(rpy=trunk.rpy)
     forward, up = _direction(turn[:3, 0]), _direction(turn[:3, 2])
-    moved = f", and that its middle is at {list(trunk.xyz)}" * any(trunk.xyz)
-    yield f"Guessed that {forward} is forward and {up} is up{moved} (trunk)."
+    moved = f", about {list(trunk.xyz)}" * any(trunk.xyz)
+    yield f"Took {forward} as forward (--forward changes it) and {up} as up{moved}."
     if robot.model.locked:
         yield f"Locked the joints that do not turn a leg: {_some(robot.model.locked)} (locked)."
     if free := [j.name for j in description.joints if j.upper - j.lower >= 2 * np.pi]:
         yield f"Found no angle limits for {_some(free)}. Add them before you drive real servos."
+    mimics = ElementTree.fromstring(description.urdf).iterfind("joint[mimic][@type!='fixed']")
+    if coupled := [joint.attrib["name"] for joint in mimics]:
+        yield f"Gave {_some(coupled)} a drive each, although the URDF has them mimic other joints."
     faults: dict[tuple[str, str], list[str]] = {}
     for name, fault, used in repairs:
         faults.setdefault((fault, used), []).append(name)
     for (fault, used), names in faults.items():
         yield f"Implausible: {fault} for {_some(names)}. Used {used} (repair)."
     if description.missing_visuals:
-        yield f"Left out visual meshes that are missing: {_some(description.missing_visuals)}."
+        yield f"Left out visuals that are missing or faulty: {_some(description.missing_visuals)}."
 
 
 def _guesses(values: dict[str, Any]) -> Iterator[str]:
@@ -145,7 +149,7 @@ def _guesses(values: dict[str, Any]) -> Iterator[str]:
     )
 
 
-def drafts(model: Model, base: Path) -> Iterator[Draft]:
+def drafts(model: Model, base: Path, forward: str | None) -> Iterator[Draft]:
     """Yield profiles for a URDF, the most promising first."""
     whole = read_urdf(model.model_copy(update={"repair": True}), base, lenient=True)
     with inside(files.existing_file(model.urdf, base)):
@@ -154,7 +158,10 @@ def drafts(model: Model, base: Path) -> Iterator[Draft]:
         locked = [joint.name for joint in whole.joints if joint.name not in in_legs] + whole.sliding
         model = model.model_copy(update={"locked": locked, "repair": True})
         # Simulators keep the name `world` for themselves.
-        ways = (_upright(model, base, limbs, f, whole.root == "world") for f in axes.frames(limbs))
+        ways = (
+            _upright(model, base, limbs, f, whole.root == "world")
+            for f in axes.frames(limbs, forward)
+        )
         robot = next(ways)
         if robot.score < _UPSIDE_DOWN and (other := next(ways)).score * _UPSIDE_DOWN > robot.score:
             robot = other

@@ -46,7 +46,13 @@ def _chains(description: Description) -> list[list[Joint]]:
         if sum(len(chain) >= FEWEST_JOINTS for chain in chains) < 2 and len(chains) < 6:
             chains = [[joint, *max(chains, key=len, default=[])]]
         below[joint.parent][:0] = chains
-    return below[description.root]
+    return [_trimmed(description, chain) for chain in below[description.root]]
+
+
+def _trimmed(description: Description, chain: list[Joint]) -> list[Joint]:
+    """Leave out a last joint that turns nothing but a frame at the foot."""
+    solid = [n for n, joint in enumerate(chain, 1) if description.bodies[joint.child].collisions]
+    return chain[: solid[-1]] if solid and solid[-1] >= FEWEST_JOINTS else chain
 
 
 def _tip(description: Description, body: RigidBody) -> Floats:
