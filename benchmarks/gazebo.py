@@ -36,7 +36,7 @@ def _standing() -> float:
 
 def walk() -> Iterator[Figure]:
     experiment = load("hector_walk", sim="gazebo", duration=SECONDS)
-    standing, walking = medians(_standing, lambda: run(experiment).wall_seconds, rounds=3)
+    standing, walking = medians(_standing, lambda: run(experiment).wall_seconds, rounds=7)
     detail = f"standing: {SECONDS / standing:.1f} × real time"
     yield Figure("Gazebo walk, recorded", standing / walking, "× standing", 0.6, detail=detail)
     yield Figure("Gazebo walk, recorded", SECONDS / walking, "× real time", 3)

@@ -4,16 +4,54 @@ Gazebo's contact messages sometimes arrive a tick late, which would make runs un
 Here geometry says what touches, and statics says how hard.
 """
 
+from typing import Any
+
 import mujoco
+import numba
 import numpy as np
 
 from neuromotor.bodies.scene import Scene
 from neuromotor.core.port import Floats
+from neuromotor.robots.kinematics import solve_gram
+from neuromotor.robots.vectors import ZERO, add, cross, dot, norm, scale, store, sub
 
 _TOUCHING = 5e-4
 """Metres."""
 _TRUNK = 1
-_REGULARISER = 1e-12 * np.eye(3)
+
+
+def _foot_loads(
+    geoms: Any, points: Floats, frames: Floats, torques: Floats, loads: Floats, pose: Any, legs: Any
+) -> bool:
+    """Write the normal force on each foot, and tell whether the trunk touches anything.
+
+    The force on a foot solves Jᵀ·F = g − τ, where g holds up the leg's own weight.
+    """
+    axes, anchors, centres, sites = pose
+    geom_bodies, geom_legs, feet, radii, starts, joints, links, weights, jacobian = legs
+    loads[:], trunk = 0.0, False
+    for contact in range(len(geoms)):
+        for end in range(2):
+            geom, point = geoms[contact, end], points[contact]
+            trunk, leg = trunk or geom_bodies[geom] == _TRUNK, geom_legs[geom]
+            if leg < 0 or norm(sub(point, sites[feet[leg]])) > radii[leg]:
+                continue
+            first, last, total = starts[leg], starts[leg + 1], ZERO
+            for index in range(first, last):
+                axis, anchor, held = axes[joints[index]], anchors[joints[index]], torques[index]
+                for outer in range(index, last):
+                    held += dot(cross(axis, sub(centres[links[outer]], anchor)), weights[outer])
+                # The force acts on the foot's surface, where friction has a lever about its centre.
+                store(jacobian[index], cross(axis, sub(point, anchor)))
+                total = add(total, scale(jacobian[index], -held))
+            force = solve_gram(jacobian[first:last], 1e-12, total)
+            # A contact's normal points from its first geom to its second.
+            loads[leg] = max(loads[leg], (2 * end - 1) * dot(frames[contact], force))
+    return trunk
+
+
+# Between two of Gazebo's steps the processor's caches are cold, which makes NumPy calls dear.
+_compiled = numba.njit(cache=True, error_model="numpy")(_foot_loads)
 
 
 class ContactSensors:
@@ -21,41 +59,28 @@ class ContactSensors:
 
     def __init__(self, scene: Scene) -> None:
         self._scene = scene
-        model, robot = scene.model, scene.robot
+        model, data, robot = scene.model, scene.data, scene.robot
         model.geom_margin = _TOUCHING / 2
         legs = list(robot.legs.values())
-        self._sites = np.array([model.site(f"foot_{leg.name}").id for leg in legs])
-        self._radii = np.array([leg.foot_radius for leg in legs])
-        self._leg_of_body = np.full(model.nbody, -1)
-        self._leg_of_body[model.site_bodyid[self._sites]] = range(len(legs))
-        self._gravity = np.zeros(model.nv)
+        feet = np.array([model.site(f"foot_{leg.name}").id for leg in legs])
+        leg_of_body = np.full(model.nbody, -1)
+        leg_of_body[model.site_bodyid[feet]] = range(len(legs))
+        joints = np.array([model.joint(name).id for leg in legs for name in leg.joint_names])
+        links = model.jnt_bodyid[joints]
+        self._pose = data.xaxis, data.xanchor, data.xipos, data.site_xpos
+        self._legs = (
+            *(model.geom_bodyid, leg_of_body[model.geom_bodyid]),
+            *(feet, np.array([leg.foot_radius for leg in legs])),
+            *(np.cumsum([0, *(len(leg.joints) for leg in legs)]), joints, links),
+            *(np.outer(model.body_mass[links], model.opt.gravity), np.zeros((len(joints), 3))),
+        )
 
-    def read(self, torques: Floats) -> tuple[Floats, bool]:
-        """Return each foot's normal force in N, and whether the trunk touches anything.
-
-        The force on a foot solves Jᵀ·F = g − τ, where g holds up the leg's own weight.
-        """
-        model, data, dof = self._scene.model, self._scene.data, self._scene.joint_dof
+    def read(self, torques: Floats, loads: Floats) -> bool:
+        """Write each foot's normal force in N, and tell whether the trunk touches anything."""
+        model, data = self._scene.model, self._scene.data
         mujoco.mj_kinematics(model, data)
-        mujoco.mj_comPos(model, data)
         mujoco.mj_collision(model, data)
-        mujoco.mj_rne(model, data, 0, self._gravity)
-        contact, feet = data.contact, data.site_xpos[self._sites]
-        bodies, points, normals = model.geom_bodyid[contact.geom], contact.pos, contact.frame[:, :3]
-        legs = self._leg_of_body[bodies]
-        rows, ends = np.nonzero(legs >= 0)
-        legs = legs[rows, ends]
-        at_foot = ((points[rows] - feet[legs]) ** 2).sum(axis=1) < self._radii[legs] ** 2
-        rows, ends, legs = rows[at_foot], ends[at_foot], legs[at_foot]
-
-        # The force acts on the foot's surface, where friction has a lever about its centre.
-        jacobians = np.zeros((len(rows), 3, model.nv))
-        for jacobian, point, body in zip(jacobians, points[rows], bodies[rows, ends], strict=True):
-            mujoco.mj_jac(model, data, jacobian, None, point, body)
-        jacobians = jacobians[:, :, dof]
-        gram = jacobians @ jacobians.transpose(0, 2, 1) + _REGULARISER
-        forces = np.linalg.solve(gram, jacobians @ (self._gravity[dof] - torques)[:, None])[..., 0]
-        loads = np.zeros(len(self._sites))
-        # A contact's normal points from its first geom to its second.
-        np.maximum.at(loads, legs, (2 * ends - 1) * (normals[rows] * forces).sum(axis=1))
-        return loads, bool((bodies == _TRUNK).any())
+        contact = data.contact
+        # MuJoCo's views are strided, except for one contact or none, which would compile twice.
+        found = contact.geom.copy(), contact.pos.copy(), contact.frame.copy()
+        return bool(_compiled(*found, torques, loads, self._pose, self._legs))

@@ -1,5 +1,6 @@
 """The Gazebo body."""
 
+import math
 from functools import cached_property
 from typing import Any
 from xml.etree.ElementTree import Element
@@ -13,7 +14,7 @@ from neuromotor.bodies.gazebo_server import Server, bindings, geometry_types
 from neuromotor.bodies.scene import Scene
 from neuromotor.bodies.world import World
 from neuromotor.core.errors import RunError
-from neuromotor.core.port import Floats
+from neuromotor.robots.vectors import Vec, scale, sub
 
 
 def standing_sdf(scene: Scene, world: World, assets: sdf.Assets) -> Element:
@@ -63,13 +64,18 @@ class GazeboBody(Body):
         self.close()
         assets = sdf.Assets("shape")
         root = standing_sdf(self.scene, self.world, assets)
-        self._motor = self.robot.posture.copy()
+        self._ends = np.array([self.robot.posture] * 2)
+        self._motor = self._ends[0]
         self._max_efforts = self.robot.limits("effort").tolist()
-        self._times = self.params.physics_step * np.arange(self.substeps)[:, None]
+        # On each physics step, k·θ + c·θ̇ is a weighted sum of the tick's first and last angles.
+        drives, shares = self.robot.profile.drives, np.arange(self.substeps) / self.substeps
+        late = drives.stiffness * shares + drives.damping / self.dt
+        self._weights = np.column_stack([drives.stiffness - late, late])
         self._angles = self.scene.standing[self.scene.joint_qpos].tolist()
         self._torques = [0.0] * len(self._angles)
         self._pulls = iter([(self.robot.profile.drives.stiffness * self._motor).tolist()])
-        self._velocity: Floats | None = None
+        self._gravity = np.array(self.world.gravity)
+        self._velocity: Vec | None = None
         self._ecm: Any = None
         self._disturb()
         self._server = Server(root, assets.files, self.params.physics_step, self._drive)
@@ -93,7 +99,8 @@ class GazeboBody(Body):
         self._ecm = ecm
 
     def _disturb(self) -> None:
-        self._stiffnesses = (self.robot.profile.drives.stiffness * (1 - self._faults)).tolist()
+        self._working = 1 - self._faults
+        self._stiffnesses = (self.robot.profile.drives.stiffness * self._working).tolist()
         self._force = geometry_types().Vector3d(*self._push) if self._push.any() else None
 
     def _drive(self, ecm: Any) -> None:
@@ -115,38 +122,36 @@ class GazeboBody(Body):
 
     def _advance(self) -> None:
         assert self._server is not None
-        drives, speed = self.robot.profile.drives, (self.input_array - self._motor) / self.dt
-        motor = self._motor + speed * self._times
-        pulls = drives.stiffness * motor + drives.damping * speed
-        self._pulls = iter((pulls * (1 - self._faults)).tolist())
+        self._ends[1] = self.input_array
+        self._pulls = iter((self._weights.dot(self._ends) * self._working).tolist())
         self._server.run(self.substeps)
         self._motor[:] = self.input_array
 
     def _sense(self) -> None:
-        ecm, out = self._ecm, self.outputs
-        out.motor_position, out.joint_effort = self._motor, self._torques
-        out.drive_fault = self._faults
-        out.joint_position = [position(ecm)[0] for position in self._getters]
-        out.joint_velocity = (
-            out.joint_position - np.array(self._angles)
-        ) / self.params.physics_step
-
+        ecm, step = self._ecm, self.params.physics_step
+        angles = [position(ecm)[0] for position in self._getters]
         trunk, *props = (_pose(link, ecm) for link in self._moving)
-        out.true_position, out.orientation = trunk[:3], (*trunk[4:], trunk[3])
-        data = self.scene.data
-        self.scene.place(trunk[:3], trunk[3:], out.joint_position)
-        data.qpos[7 + len(self._joints) :] = np.ravel(props)
-        if not np.isfinite(data.qpos).all():
+        if not math.isfinite(sum(trunk) + sum(angles)):
             raise RunError("the simulation became unstable. Try a smaller body.physics_step.")
-        out.foot_load, out.trunk_contact = self._contacts.read(np.array(self._torques))
+        self.scene.place(trunk[:3], trunk[3:], angles)
+        if props:
+            self.scene.data.qpos[7 + len(angles) :] = np.ravel(props)
 
-        rotation = data.xmat[1].reshape(3, 3)
-        velocity = np.array(_triple(self._trunk.world_linear_velocity(ecm)))
-        change = 0.0 if self._velocity is None else (velocity - self._velocity) / self.dt
+        velocity = _triple(self._trunk.world_linear_velocity(ecm))
+        change = scale(sub(velocity, self._velocity or velocity), 1 / self.dt)
         self._velocity = velocity
-        out.true_velocity = velocity @ rotation
-        out.angular_velocity = _triple(self._trunk.world_angular_velocity(ecm)) @ rotation
-        out.linear_acceleration = np.subtract(change, self.world.gravity) @ rotation
+        spin = _triple(self._trunk.world_angular_velocity(ecm))
+        out = self.outputs
+        out.motor_position, out.joint_position = self._motor, angles
+        out.joint_velocity = [
+            (new - old) / step for new, old in zip(angles, self._angles, strict=True)
+        ]
+        out.joint_effort, out.drive_fault = self._torques, self._faults
+        out.true_position, out.orientation = trunk[:3], (*trunk[4:], trunk[3])
+        out.trunk_contact = self._contacts.read(np.array(self._torques), out.foot_load)
+        in_world = np.array([velocity, spin, sub(change, self._gravity)])
+        in_trunk = in_world.dot(self.scene.data.xmat[1].reshape(3, 3))
+        out.true_velocity, out.angular_velocity, out.linear_acceleration = in_trunk
 
     def snapshot(self) -> Any:
         raise RunError("Gazebo cannot save its state exactly. Use MuJoCo for snapshots and copies.")
