@@ -75,6 +75,9 @@ def test_it_reports_and_replaces_what_is_implausible_and_carries_on_without_visu
     for text in ("a mass of 9e+03 kg", "an inertia of 1 kg·m²", "torque limits", "gone/a.dae"):
         assert text in account
     assert robot.mass == pytest.approx(hexapod.mass, rel=0.1)
+    exported = export("out/robot.yaml", "urdf")
+    assert 'value="9000"' not in exported
+    assert 'effort="0.0"' not in exported
     assert "<mesh" in export("out/robot.yaml", "mjcf")
 
 
@@ -107,7 +110,8 @@ def test_xacro_finds_packages_and_takes_arguments_without_ros():
     urdf = plain().write("élse where/src/bug")
     Path("main.xacro").write_text(
         '<robot name="a" xmlns:xacro="http://ros.org/wiki/xacro">\n'
-        '<xacro:include filename="$(find bug)/urdf/$(arg part).urdf"/></robot>',
+        '<xacro:include filename="$(find bug)/urdf/$(arg part).urdf"/>'
+        "<gazebo><parameters>$(find unneeded)/a.yaml</parameters></gazebo></robot>",
         encoding="utf-8-sig",
         newline="\r\n",
     )
@@ -141,6 +145,33 @@ def test_a_faulty_file_gets_a_message_that_names_the_cause(old, new, message):
     with pytest.raises(ConfigError, match=message):
         imported(path)
     assert not Path("out").exists()
+
+
+def test_weak_but_sufficient_drives_are_kept():
+    Path("a.urdf").write_text(export("hector", "urdf").replace('effort="15"', 'effort="13"'))
+    assert set(imported("a.urdf")[0].limits("effort")) == {13}
+
+
+def test_a_foot_link_beyond_the_collision_shapes_is_the_foot():
+    hexapod = plain(foot_links=True, meshes=False)
+    whole = imported(hexapod.write("bug"))[0].legs["ml"].foot_offset
+    for name in hexapod.feet.values():
+        link = hexapod.root.find(f"link[@name='{name}']")
+        link[:] = [part for part in link if part.tag != "collision"]
+        child(link, "collision/geometry/box", size=[0.05 * hexapod.length] * 3)
+    robot, account = imported(hexapod.write("bug"))
+    np.testing.assert_allclose(robot.legs["ml"].foot_offset, whole)
+    assert "a ball added" in account
+
+
+@pytest.mark.parametrize("contact", ["load", "torque"])
+def test_a_small_imported_robot_climbs_a_slope(contact):
+    imported(plain(8).write("bug"))
+    changes = {"world": {"terrain": "slope", "start": 0.5}, "walknet.contact": contact}
+    experiment = load(
+        "hector_walk", robot="out/robot.yaml", cmd_vel=(0.06, 0, 0), duration=40, set=changes
+    )
+    assert run(experiment, record=False).metrics["forward"] > 1.8
 
 
 def test_the_user_can_say_which_way_is_forward():

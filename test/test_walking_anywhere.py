@@ -121,6 +121,7 @@ def test_it_waits_at_a_cliff_says_why_and_can_be_called_back():
     assert summary.status == "completed"
     assert summary.metrics["forward"] < -0.5
     assert any("no foothold" in notice for notice in summary.notices)
+    assert any("has not got on" in notice for notice in summary.notices)
 
 
 def test_the_fixed_tripod_tracks_its_command_and_crosses_mild_rubble():

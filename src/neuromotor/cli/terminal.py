@@ -84,7 +84,7 @@ def comparison(cases: Sequence[Case]) -> None:
         parts += [f"{m} {value}" for m in ("success", "forward") if (value := estimate(case, m))]
         print(f"{name}: {', '.join(parts)}")
         for seed, run in [(s, r) for s, r in case.runs.items() if r.status == "failed"][:1]:
-            print(f"  seed {seed} failed: {run.reason}")
+            print(f"  seed {seed} failed: {run.reason.rstrip('.')}. --retry-failed repeats it.")
 
 
 def checks(results: Sequence[Check]) -> None:

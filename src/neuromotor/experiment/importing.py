@@ -102,8 +102,14 @@ def import_robot(
         raise ConfigError(f"the profile {out} is YAML. Give it the suffix .yaml.")
     folders = [str(Path(folder).expanduser().resolve()) for folder in package_path]
     model = Model(urdf=str(source), package_path=folders, xacro_args=dict(xacro_args or {}))
-    trials = []
+    trials: list[_Trial] = []
     for draft in drafts(model, Path(), forward):
+        # Stronger drives than the URDF's are the last resort.
+        if "effort" in draft.values["drives"] and any(
+            trial.error < _USABLE and "effort" not in trial.draft.values["drives"]
+            for trial in trials
+        ):
+            break
         trials.append(_try(draft))
         if trials[-1].error < _GOOD:
             break

@@ -40,6 +40,11 @@ def load(
         for key, value in {"cmd_vel": plain(cmd_vel), "listen": False, "replay": None}.items():
             document.override(("command", key), value, "--cmd-vel")
     for dotted, value in (set or {}).items():
+        if dotted.startswith("world.") and not isinstance(document.data.get("world"), dict):
+            raise ConfigError(
+                f"{dotted}: only a generated world has keys. First give "
+                "--set 'world={terrain: rubble}', or another terrain."
+            )
         document.override(_full_key(dotted, document), plain(value), f"--set {dotted}")
     return Experiment(document)
 

@@ -113,7 +113,10 @@ def _points(
         listed = isinstance(values, Iterable) and not isinstance(values, str | Mapping)
         axes[key] = plain(list(values)) if listed else []
         if not axes[key] or len(set(map(repr, axes[key]))) < len(axes[key]):
-            raise ConfigError(f"--grid {key}: give a list of values, each of them once.")
+            raise ConfigError(
+                f"--grid {key}: give a list of values, each of them once, as in [1, 2] or, "
+                "for vectors, [[1, 0, 0], [2, 0, 0]]."
+            )
         if key in fixed:
             raise ConfigError(f"{key} is both set and in the grid. Remove one of them.")
     if "seed" in {**axes, **fixed}:
@@ -153,7 +156,7 @@ def _plans(
 def _due(store: Store, plan: pool.Job, seeds: list[int], retry_failed: bool) -> list[int]:
     """Enter a case into the store, and return the seeds that it still lacks."""
     # Paths are left out, so that a sweep can be resumed after its folder has moved.
-    meaning = json.dumps({**plan["values"], "versions": None, "description": None}, sort_keys=True)
+    meaning = json.dumps({**plan["values"], "description": None}, sort_keys=True)
     for path in plan["sources"]:
         meaning = meaning.replace(json.dumps(path)[1:-1], "")
     meaning += json.dumps([sorted(plan["sources"].values()), plan["trial"]])

@@ -144,6 +144,8 @@ def intervals(
         for row, points in enumerate(series.values()):
             x, mean, low, high = np.array(sorted(points)).T
             if x_label:
+                # Side by side, equal values do not hide each other.
+                x += (row / max(len(series) - 1, 1) - 0.5) * 0.015 * np.ptp(x) * (len(series) > 1)
                 (line,) = axes.plot(x, mean, "o-")
                 axes.vlines(x, low, high, color=line.get_color())
             else:

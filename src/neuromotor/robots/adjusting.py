@@ -2,6 +2,7 @@
 
 import contextlib
 import io
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from xml.etree import ElementTree
@@ -25,14 +26,15 @@ def expand(
     xacro.all_includes.clear()
     # xacro has no hook for $(find …), which it would ask ROS about.
     original = substitution_args._eval_find
-    substitution_args._eval_find = lambda name: str(packages.find(name))
+    substitution_args._eval_find = packages.for_xacro
     try:
         with contextlib.redirect_stderr(io.StringIO()):
             text = xacro.process_file(str(path), mappings=dict(arguments)).toxml()
     # It passes on whatever its parser and the file's expressions raise.
     except Exception as error:
-        cause = getattr(error, "exc", None)
-        problem = cause if isinstance(cause, ConfigError) else " ".join(str(error).split())
+        problem = " ".join(str(error).split())
+        for name in re.findall(r"package:/+([\w-]+)", problem):
+            packages.find(name)
         place = "".join(f" in {name}" for name in xacro.filestack[1:][-1:])
         raise ConfigError(f"xacro{place}: {problem}") from None
     finally:

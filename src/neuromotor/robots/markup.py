@@ -48,6 +48,7 @@ def numbers(text: str | None, count: int, what: str, positive: bool = False) -> 
         values = ()
     if len(values) != count or not all(math.isfinite(value) for value in values):
         hint = " Separate numbers with spaces, and write decimals with a point." * ("," in text)
+        hint += " Expressions need a file that ends in .xacro." * ("${" in text)
         wanted = "a number" if count == 1 else f"{count} numbers"
         raise ConfigError(f"{what} should be {wanted}, not '{text.strip()[:60]}'.{hint}")
     if positive and min(values) <= 0:

@@ -71,9 +71,14 @@ class Packages:
             return found
         raise ConfigError(f"cannot find the package '{name}'. Give its folder as a package path.")
 
+    def for_xacro(self, name: str) -> str:
+        """Answer $(find …). An unknown package only matters once a file in it is needed."""
+        return str(self._search(name) or f"package://{name}")
+
     def resolve(self, address: str) -> Path:
         """Return the existing file behind `package://`, `file://` or a plain path."""
         scheme, marker, rest = address.strip().replace("\\", "/").rpartition("://")
+        scheme = scheme.removeprefix("file://")
         bases = [self._urdf.parent]
         if scheme in ("package", "model"):
             name, _, rest = rest.partition("/")

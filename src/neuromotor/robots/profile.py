@@ -15,6 +15,8 @@ class LegProfile(Parameters):
     """The link that has the foot. The leg is every joint between the trunk and it."""
     tip: tuple[float, float, float] = (0.0, 0.0, 0.0)
     """The foot in that link's frame, in m."""
+    ball: PositiveFloat | None = None
+    """The radius of a sphere to add at the foot, in m, where the URDF has no shape."""
     stance: tuple[float, float, float]
     """The foot in mid-step, in m from the leg's first joint, along the trunk's axes."""
     angles: list[float] | None = None

@@ -1,10 +1,13 @@
 """Replaces masses and inertias that no real part can have, as many public URDFs hold."""
 
+from xml.etree import ElementTree
+
 import numpy as np
 
 from neuromotor.core.port import Floats
 from neuromotor.robots import meshes
-from neuromotor.robots.geometry import Inertial, RigidBody
+from neuromotor.robots.geometry import TENSOR_ENTRIES, Inertial, RigidBody
+from neuromotor.robots.markup import child, serialise
 from neuromotor.robots.urdf import Description
 
 DENSITY = 500.0
@@ -58,3 +61,22 @@ def repair_masses(description: Description) -> list[tuple[str, str, str]]:
                 (name, fault, f"{old.mass * shape.max():.2g} kg·m², as for a solid box of its size")
             )
     return repairs
+
+
+def rewritten(description: Description) -> str:
+    """Return the URDF with the masses and joint limits that are in use."""
+    root = ElementTree.fromstring(description.urdf)
+    for link in root.findall("link"):
+        link[:] = [part for part in link if part.tag != "inertial"]
+        if body := description.bodies.get(link.attrib["name"]):
+            inertial, mass = child(link, "inertial"), body.inertial
+            child(inertial, "origin", xyz=mass.centre)
+            child(inertial, "mass", value=mass.mass)
+            child(inertial, "inertia", **{n: mass.tensor[at] for n, at in TENSOR_ENTRIES.items()})
+    elements = {element.attrib["name"]: element for element in root.findall("joint")}
+    for joint in description.joints:
+        element = elements[joint.name]
+        element[:] = [part for part in element if part.tag != "limit"]
+        limits = {"effort": joint.effort, "velocity": joint.speed}
+        child(element, "limit", lower=joint.lower, upper=joint.upper, **limits)
+    return serialise(root)

@@ -14,7 +14,7 @@ from neuromotor.core.errors import ConfigError, suggest
 from neuromotor.core.kernel import Record, as_record
 from neuromotor.core.port import Floats, Port
 from neuromotor.robots import kinematics, profile, repair
-from neuromotor.robots.geometry import GRAVITY, pose
+from neuromotor.robots.geometry import GRAVITY, Shape, pose
 from neuromotor.robots.profile import LegProfile, Profile
 from neuromotor.robots.urdf import Description, Joint, read_urdf
 from neuromotor.robots.vectors import vec
@@ -211,6 +211,8 @@ def build_robot(document: Document) -> Robot:
         limits = settings.drives.model_dump(include={"effort", "speed"}, exclude_none=True)
         description.joints = [replace(joint, **limits) for joint in description.joints]
         _check_physical(description)
+        if settings.repair or limits:
+            description.urdf = repair.rewritten(description)
     legs: dict[str, Leg] = {}
     angles: dict[str, float] = {}
     for leg_name, leg_settings in settings.legs.items():
@@ -218,6 +220,9 @@ def build_robot(document: Document) -> Robot:
             leg = legs[leg_name] = make_leg(
                 leg_name, leg_settings, description, settings.foot_radius
             )
+            if radius := leg_settings.ball:
+                ball = Shape("sphere", (radius,), pose(leg.foot_offset))
+                description.bodies[leg.foot_body].collisions.append(ball)
             if shared := angles.keys() & leg.joint_names:
                 raise ConfigError(f"joint '{min(shared)}' already belongs to another leg.")
         with document.at("legs", leg_name, "stance"):

@@ -13,9 +13,10 @@ from neuromotor.core.fusion import jitable
 from neuromotor.core.kernel import KernelModule, Record, Values
 from neuromotor.core.port import XYZ, Floats, Port
 from neuromotor.robots.robot import Robot
-from neuromotor.robots.vectors import ZERO, add, approach, attitude, scale, store, sub, vec
+from neuromotor.robots.vectors import ZERO, add, approach, attitude, norm, scale, store, sub, vec
 
 ITERATIONS = 2
+_STALL_TIME = 10.0
 _PACE_TIME = 0.25
 """Seconds in which the trunk stops for a leg."""
 PULL_PER_SPEED = 0.2
@@ -56,6 +57,10 @@ def move_body(params: Record, state: Record, inputs: Record, outputs: Record) ->
         elif not net.grounded[i]:
             network.put_down(net, i, sub(inputs.foothold[i], params.mounts[i]))
     pace = outputs.pace = state.pace = approach(state.pace, pace, params.pace_change)
+
+    stuck = pace < 0.1 and norm(steer.velocity) > 0.0
+    state.stuck_time = state.stuck_time + params.dt if stuck else 0.0
+    outputs.stalled = state.stuck_time > _STALL_TIME
 
     x, y, yaw = scale(steer.velocity, pace)
     if not params.jointed:
@@ -131,6 +136,10 @@ class BodyModel(KernelModule):
             "caution": Port(doc="From 0 on flat ground to 1 on rough."),
             "spread": Port(doc="1 while the feet belong in the wide stance for sitting."),
             "lowered": Port(doc="From 0 when standing to 1 when seated."),
+            "stalled": Port(
+                doc="1 while the legs have long kept the trunk from following the command.",
+                notice=f"the robot has not got on for {_STALL_TIME:g} s",
+            ),
             "posture_limited": Port(
                 doc="1 while the commanded posture is out of range.",
                 notice="the commanded height or tilt is beyond the robot's range, and was limited",
@@ -177,6 +186,7 @@ class BodyModel(KernelModule):
             "posture": posture.initial_posture(),
             "pace": 1.0,
             "waited": 0.0,
+            "stuck_time": 0.0,
             "sway": np.zeros(3),
             "rows": np.zeros((6, 3)),
         }

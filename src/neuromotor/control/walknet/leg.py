@@ -145,9 +145,10 @@ class Leg(KernelModule):
         outward = (stance - self.leg.mount) * (1, 1, 0) + (0, 1e-6 * side_of(name), 0)
         bulge = swing.bulge_of((0.0, 1.0, 0.0), step.lift)
         swing_time = swing.duration(ZERO, (step.length, 0, 0), bulge, step.swing_speed)
+        sensing = self._sensing(stance)
         time_scale = swing_time / rules.SWING_TIME
         return {
-            **self._sensing(stance),
+            **sensing,
             "chain": self.leg.chain,
             "dt": self.dt,
             "side": side_of(name),
@@ -162,7 +163,9 @@ class Leg(KernelModule):
             "lift": step.lift,
             # The published apex is at one height for all legs, although the front feet stand lower.
             "top": feet[:, 2].max() + step.lift,
-            **reflexes.constants(step.lift, swing_time, self.dt),
+            **reflexes.constants(
+                step.lift, swing_time, self.dt, sensing["give"] * sensing["tripod_load"]
+            ),
             "swing_speed": step.swing_speed,
             "swing_time": swing_time,
             "landing_speed": 2.4 * step.lift / swing_time,

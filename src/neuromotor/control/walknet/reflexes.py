@@ -21,19 +21,26 @@ _FORGETTING = 0.8
 """The share of its roughness that a leg keeps over an uneventful step."""
 _ROUGH_LIFT = 0.6
 """On the roughest ground, the lift grows by this share."""
+_REACTION_TIME = 0.035
+"""Seconds from a touch until the foot has stopped."""
 _LOOSE = 0.7
 """A stance foot has no support below this share of the contact load."""
 _WALL = 1.4
 """Nor has one whose force lies this many times more along the ground than against it."""
 
 
-def constants(lift: float, swing_time: float, dt: float) -> Values:
-    """Return the reflexes' lengths and times, which scale with the step."""
+def constants(lift: float, swing_time: float, dt: float, sag: float) -> Values:
+    """Return the reflexes' lengths and times, which scale with the step.
+
+    Args:
+        sag: How far the springs give in a tripod gait, in m.
+    """
     return {
         "highest": 1.7 * lift,
         "depth": 1.6 * lift,
         "dead_band": 0.12 * lift,
-        "reach_speed": 2.9 * lift / swing_time,
+        # A stiff leg that meets the ground any faster throws the robot up.
+        "reach_speed": min(2.9 * lift / swing_time, sag / _REACTION_TIME),
         "smoothing": 1 - math.exp(-dt / (0.08 * swing_time)),
         # A foot without support is doubted after `patience` and given up after `alarm_time`.
         "patience": 0.15 * swing_time,
@@ -46,6 +53,12 @@ def constants(lift: float, swing_time: float, dt: float) -> Values:
 def _top(params: Record, inputs: Record, wanted: float) -> float:
     """Limit an apex to what the leg can reach under the trunk's present height."""
     return float(min(wanted, params.stance[2] + params.highest + inputs.pose[2]))
+
+
+@jitable
+def _deepest(params: Record, state: Record, inputs: Record) -> float:
+    """Return how far down a foot reaches for ground, which is further once it has missed."""
+    return float(min(inputs.plane[0], 0.0) - params.depth * (1.5 if state.tries else 1.0))
 
 
 @jitable
@@ -74,6 +87,7 @@ def _step_over(params: Record, state: Record, inputs: Record, foot: Vec) -> None
 def search_on(params: Record, state: Record, inputs: Record, foot: Vec) -> None:
     """The searching reflex: try the next place."""
     state.tries += 1
+    state.known_ground = min(state.known_ground, 0.0)
     state.stumbles, state.roughness, state.lost_ground, state.catching = 0, 1.0, False, False
     state.aside = SEARCH[int(state.tries) % len(SEARCH)] * params.step_length
     take_off(params, state, inputs, foot)
@@ -110,7 +124,8 @@ def feel_for_ground(
             take_off(params, state, inputs, foot)
             return False
         return True
-    if not (descending and foot[2] < params.stance[2] + inputs.plane[0] - params.depth):
+    # The target tells, and not the foot, since the leg may be too short to follow it.
+    if not (descending and state.target[2] < params.stance[2] + _deepest(params, state, inputs)):
         return False
     if not params.reflexes:
         return True
@@ -147,7 +162,7 @@ def keep_contact(params: Record, state: Record, inputs: Record, force: Vec, load
     if state.firm_time - params.dt <= params.proof_time < state.firm_time:
         _confirm(state)
     if state.loose_time > params.patience:
-        deepest = inputs.plane[0] - params.depth
+        deepest = _deepest(params, state, inputs)
         state.lost_ground = params.reflexes and state.ground <= deepest
         state.ground = max(state.ground - params.reach_speed * params.dt, deepest)
 

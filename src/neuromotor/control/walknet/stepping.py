@@ -201,7 +201,7 @@ def _report(params: Record, state: Record, outputs: Record, load: float) -> None
     outputs.ground[0], outputs.roughness[0] = state.known_ground, state.roughness
     outputs.sag[0] = state.height - state.known_ground
     # The jolt of a landing says nothing about how the trunk stands.
-    outputs.load[0] = 0.0 if state.swinging else clip(load, 0.0, state.support * 3.0)
+    outputs.load[0] = 0.0 if state.swinging else max(min(load, state.support * 3.0), 0.0)
     outputs.no_foothold = state.tries >= len(reflexes.SEARCH) or norm(state.dead_end) > 0.0
 
 

@@ -1,5 +1,6 @@
 """Turns a URDF into drafts of its profile, with an account of what was found and guessed."""
 
+import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -22,6 +23,8 @@ from neuromotor.robots.urdf import Description, read_urdf
 
 _ATTEMPTS = ((0, 1.0), (1, 1.0), (0, 0.75), (2, 0.75), (0, 0.55), (3, 0.55), (1, 0.35), (0, 0.2))
 """The stance's rank, and the vigour."""
+_HEAVIEST = 800
+"""In kg per cubed leg length. Servo robots have 50 to 250."""
 _UPSIDE_DOWN = 0.3
 """The robot is turned over only if its best stance is otherwise this much worse."""
 
@@ -77,7 +80,7 @@ def _foot(description: Description, limb: Limb) -> dict[str, Any]:
     last = limb.joints[-1].child
     for link, (owner, at) in description.frames.items():
         if owner == last and np.linalg.norm(at[:3, 3] - limb.tip) < 0.03 * limb.length:
-            return {"foot": link}
+            return {"foot": link} | ({"ball": rounded(0.03 * limb.length)} if limb.bare else {})
     return {"foot": last, "tip": rounded(limb.tip)}
 
 
@@ -113,6 +116,7 @@ def _account(robot: _Upright, mass: float, repairs: list[tuple[str, str, str]]) 
     for name, limb in robot.limbs.items():
         foot = _foot(description, limb)
         end = f"the end of {foot['foot']}'s collision shape" if "tip" in foot else foot["foot"]
+        end += ", with a ball added, as no collision shape reaches it" * limb.bare
         joints = ", ".join(joint.name for joint in limb.joints)
         yield f"  {name}: {joints}; {limb.length:.3g} m long; the foot is {end}"
     turn = geometry.pose(rpy=trunk.rpy)
@@ -122,13 +126,20 @@ def _account(robot: _Upright, mass: float, repairs: list[tuple[str, str, str]]) 
     if robot.model.locked:
         yield f"Locked the joints that do not turn a leg: {_some(robot.model.locked)} (locked)."
     if free := [j.name for j in description.joints if j.upper - j.lower >= 2 * np.pi]:
-        yield f"Found no angle limits for {_some(free)}. Add them before you drive real servos."
+        yield (
+            f"Found no angle limits for {_some(free)}, or limits in degrees. "
+            "Give them in radians before you drive real servos."
+        )
+    if mass > _HEAVIEST * max(limb.length for limb in robot.limbs.values()) ** 3:
+        yield f"Doubtful: {mass:.3g} kg is very heavy for these legs. Kept it; check the masses."
     mimics = ElementTree.fromstring(description.urdf).iterfind("joint[mimic][@type!='fixed']")
     if coupled := [joint.attrib["name"] for joint in mimics]:
         yield f"Gave {_some(coupled)} a drive each, although the URDF has them mimic other joints."
     faults: dict[tuple[str, str], list[str]] = {}
     for name, fault, used in repairs:
-        faults.setdefault((fault, used), []).append(name)
+        faults.setdefault((fault, used), []).append(
+            "the trunk" if name == description.root else name
+        )
     for (fault, used), names in faults.items():
         yield f"Implausible: {fault} for {_some(names)}. Used {used} (repair)."
     if description.missing_visuals:
@@ -138,9 +149,9 @@ def _account(robot: _Upright, mass: float, repairs: list[tuple[str, str, str]]) 
 def _guesses(values: dict[str, Any]) -> Iterator[str]:
     step, drives, limits = values["step"], values["drives"], values["max_velocity"]
     if "effort" in drives:
-        yield f"Implausible: torque limits too low to stand. Used {drives['effort']} N·m (drives)."
+        yield f"Implausible: torque limits absent or too low. Used {drives['effort']} N·m (drives)."
     if "speed" in drives:
-        yield f"Implausible: speed limits too low to walk. Used {drives['speed']} rad/s (drives)."
+        yield f"Implausible: speed limits absent or too low. Used {drives['speed']} rad/s (drives)."
     yield "Guessed the drives' stiffness (drives), and that the feet sense their load (contact)."
     height = -np.mean([leg["stance"][2] for leg in values["legs"].values()])
     yield (
@@ -177,7 +188,12 @@ def drafts(model: Model, base: Path, forward: str | None) -> Iterator[Draft]:
     head = {"format": 1, **reading.model_dump(mode="json", exclude_defaults=True)}
     notes = list(_account(robot, mass, repairs))
     length = min(limb.length for limb in limbs)
-    for rank, vigour in _ATTEMPTS:
+    share, ample = sizing.strength(robot.legs, robot.stances[0], mass)
+    # The URDF's own torque limits come first, unless they cannot even hold the robot up.
+    efforts: list[dict[str, float]] = [{}] * (share > 0.7) + [{"effort": rounded(ample)}] * (
+        share < 7
+    )
+    for effort, (rank, vigour) in itertools.product(efforts, _ATTEMPTS):
         for stance in robot.stances[rank : rank + 1]:
             legs = {
                 name: {
@@ -188,6 +204,7 @@ def drafts(model: Model, base: Path, forward: str | None) -> Iterator[Draft]:
                 for name, hold in stance.footholds.items()
             }
             sizes = rounded(sizing.size(robot.legs, stance, mass, length, robot.belly, vigour))
+            sizes["drives"] |= effort
             feet = {"legs": legs, "foot_radius": rounded(_foot_radius(robot), 2), "contact": "load"}
             values = head | feet | sizes
             yield Draft(values, [*notes, *_guesses(values)])

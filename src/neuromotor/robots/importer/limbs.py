@@ -16,6 +16,8 @@ FEWEST_JOINTS, MOST_JOINTS = 3, 5
 _MOST_LIMBS = 14
 _SHORTEST, _LONGEST = 0.02, 5.0
 """Metres of leg."""
+_BEYOND = 1.2
+"""A link this many times as far out as the collision shapes' end is the foot."""
 _END = 0.04
 """The share of the last link's length that counts as its end."""
 
@@ -27,11 +29,13 @@ class Limb:
     Attributes:
         tip: Its end, in the last body's frame.
         points: The joints and then the tip, in the root's frame.
+        bare: Whether the tip is a link that lies beyond all collision shapes.
     """
 
     joints: list[Joint]
     tip: Floats
     points: Floats
+    bare: bool
 
     @property
     def length(self) -> float:
@@ -55,11 +59,10 @@ def _trimmed(description: Description, chain: list[Joint]) -> list[Joint]:
     return chain[: solid[-1]] if solid and solid[-1] >= FEWEST_JOINTS else chain
 
 
-def _tip(description: Description, body: RigidBody) -> Floats:
+def _tip(body: RigidBody) -> Floats:
     """Return the end of the collision shape that reaches furthest from the last joint."""
     if not body.collisions:
-        frames = [at[:3, 3] for owner, at in description.frames.values() if owner == body.name]
-        return max(frames, key=lambda point: float(point @ point))
+        return np.zeros(3)
     outlines = [meshes.outline([shape]) for shape in body.collisions]
     distances = [np.linalg.norm(points, axis=1) for points in outlines]
     last = int(np.argmax([each.max() for each in distances]))
@@ -74,8 +77,14 @@ def _tip(description: Description, body: RigidBody) -> Floats:
 
 def _limb(description: Description, joints: list[Joint]) -> Limb:
     poses = [description.rest_poses[joint.child] for joint in joints]
-    tip = _tip(description, description.bodies[joints[-1].child])
-    return Limb(joints, tip, np.array([*(at[:3, 3] for at in poses), (poses[-1] @ (*tip, 1))[:3]]))
+    last = joints[-1].child
+    tip = _tip(description.bodies[last])
+    frames = [at[:3, 3] for owner, at in description.frames.values() if owner == last]
+    marker = max(frames, key=lambda point: float(point @ point))
+    bare = bool(np.linalg.norm(marker) > _BEYOND * np.linalg.norm(tip))
+    tip = marker if bare else tip
+    points = np.array([*(at[:3, 3] for at in poses), (poses[-1] @ (*tip, 1))[:3]])
+    return Limb(joints, tip, points, bare)
 
 
 def _oddness(limbs: tuple[Limb, ...]) -> float:

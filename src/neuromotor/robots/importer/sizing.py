@@ -7,37 +7,36 @@ from typing import Any
 
 import numpy as np
 
-from neuromotor.core.port import Floats
 from neuromotor.robots.geometry import GRAVITY
 from neuromotor.robots.importer.stance import Stance
 from neuromotor.robots.robot import Leg
 
 _SWING_TIME = 0.7
 """Seconds for a leg of 1 m. Like a pendulum's period, it goes with the root of the length."""
-_STIFFNESS = 3.0
+_STIFFNESS = 1.3
 """In robot weights × leg lengths per radian."""
-_DAMPING_TIME, _PHYSICS_STEP = 0.01, 0.002
+_DAMPING_TIME, _PHYSICS_STEP = 0.005, 0.002
 _SLOWEST_SERVO, USUAL_SERVO = 0.9, 6.0
 """In rad/s."""
-_RESERVE = 1.3
 
 
-def _drives(
-    legs: Mapping[str, Leg], slopes: list[Floats], weight: float, length: float
-) -> dict[str, float]:
-    """Return the drives, with limits in place of any that no walking robot can have."""
+def _drives(legs: Mapping[str, Leg], weight: float, length: float) -> dict[str, float]:
+    """Return the drives, with a speed in place of limits that no walking robot can have."""
     stiffness = _STIFFNESS * weight * length
     damping = _DAMPING_TIME * stiffness
     drives = {"stiffness": stiffness, "damping": damping, "armature": 1.5 * _PHYSICS_STEP * damping}
     joints = [joint for leg in legs.values() for joint in leg.joints]
-    # In a tripod gait, a middle leg carries half the weight.
-    needed = np.concatenate([weight / 2 * np.abs(slope[:, 2]) for slope in slopes])
-    needed = np.maximum(needed, 0.01 * weight * length)
-    if any(joint.effort < torque for joint, torque in zip(joints, needed, strict=True)):
-        drives["effort"] = max(2 * _RESERVE * needed.max(), *(joint.effort for joint in joints))
     if min(joint.speed for joint in joints) < _SLOWEST_SERVO:
         drives["speed"] = USUAL_SERVO
     return drives
+
+
+def strength(legs: Mapping[str, Leg], stance: Stance, mass: float) -> tuple[float, float]:
+    """Return the least share that a joint has of the torque to stand, and an ample torque."""
+    slopes = [legs[name].jacobian(hold.angles) for name, hold in stance.footholds.items()]
+    needed = np.concatenate([mass * GRAVITY / 6 * np.abs(slope[:, 2]) for slope in slopes])
+    limits = np.array([joint.effort for leg in legs.values() for joint in leg.joints])
+    return float((limits / np.maximum(needed, 0.01 * needed.max())).min()), 7 * needed.max()
 
 
 def size(
@@ -51,7 +50,7 @@ def size(
     holds = stance.footholds
     feet = np.array([hold.foot for hold in holds.values()])
     slopes = [legs[name].jacobian(hold.angles) for name, hold in holds.items()]
-    drives = _drives(legs, slopes, mass * GRAVITY, length)
+    drives = _drives(legs, mass * GRAVITY, length)
     room = min(hold.room for hold in holds.values())
     apart = min(math.dist(*pair) for pair in itertools.combinations(feet, 2))
     step = min(1.15 * room, 0.7 * apart) * math.sqrt(vigour)
