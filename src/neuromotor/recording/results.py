@@ -85,7 +85,7 @@ class Store:
             return self._database.execute(insert, (*key, settings, fingerprint)).lastrowid or 0
         if known[1] != fingerprint:
             raise ConfigError(
-                f"{self.path} has runs of {experiment} from before it, a file that it names, or the "
+                f"{self.path} has runs of {experiment} from before it, a file it names, or the "
                 "software was changed. Choose another --out, so that they do not mix."
             )
         return int(known[0])

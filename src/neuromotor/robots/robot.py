@@ -1,6 +1,6 @@
 """A robot: its URDF joined with its profile."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -19,6 +19,8 @@ from neuromotor.robots.profile import LegProfile, Profile
 from neuromotor.robots.urdf import Description, Joint, read_urdf
 from neuromotor.robots.vectors import vec
 
+_FOLDED = 0.45
+"""The share of its manipulability in stance below which a leg counts as folded up."""
 _REACHED = 1e-4
 """Metres."""
 
@@ -73,6 +75,23 @@ class Leg:
         jacobian = np.zeros((len(self.joints), 3))
         kinematics.foot_position(as_record(self.chain), angles, jacobian)
         return jacobian
+
+    def headroom(self, foot: Floats, heights: Iterable[float]) -> float:
+        """Return the last of some rising heights above a place that the foot gets to freely.
+
+        Beyond it the leg meets a limit, or folds up so far that its knee may flip.
+        """
+        chain, angles, reached = as_record(self.chain), self.angles(foot), 0.0
+        jacobian = self.jacobian(angles)
+        least = _FOLDED**2 * np.linalg.det(jacobian.T @ jacobian)
+        for height in heights:
+            miss = kinematics.reach(
+                chain, (foot[0], foot[1], foot[2] + height), angles, jacobian, 20
+            )
+            if miss > _REACHED or np.linalg.det(jacobian.T @ jacobian) < least:
+                break
+            reached = height
+        return reached
 
     def angles(self, foot: Floats) -> Floats:
         """Return joint angles that put the foot at a position, searching from the resting ones."""

@@ -28,6 +28,8 @@ from neuromotor.robots.robot import Robot
 from neuromotor.robots.vectors import ZERO, vec
 
 _PREDICTED_GROUND = 0.85
+_HIGH_LIFTS = np.array([1.15, 1.3, 1.5, 1.7])
+"""How high a foot may go on rough ground, in lifts, as far as its leg allows."""
 _FAR_AWAY = 1e3
 
 
@@ -163,6 +165,7 @@ class Leg(KernelModule):
             "lift": step.lift,
             # The published apex is at one height for all legs, although the front feet stand lower.
             "top": feet[:, 2].max() + step.lift,
+            "highest": max(self.leg.headroom(stance, step.lift * _HIGH_LIFTS), step.lift),
             **reflexes.constants(
                 step.lift, swing_time, self.dt, sensing["give"] * sensing["tripod_load"]
             ),

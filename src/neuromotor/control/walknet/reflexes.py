@@ -36,7 +36,6 @@ def constants(lift: float, swing_time: float, dt: float, sag: float) -> Values:
         sag: How far the springs give in a tripod gait, in m.
     """
     return {
-        "highest": 1.7 * lift,
         "depth": 1.6 * lift,
         "dead_band": 0.12 * lift,
         # A stiff leg that meets the ground any faster throws the robot up.
