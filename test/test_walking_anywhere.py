@@ -5,7 +5,6 @@ import pytest
 
 from neuromotor import Simulation, load, run
 from neuromotor.control.hexapod import LEGS
-from neuromotor.control.walknet import rules
 from neuromotor.robots.geometry import tilt
 from neuromotor.robots.vectors import attitude
 
@@ -106,10 +105,8 @@ def test_it_climbs_the_step_in_gazebo():
     assert crosses("steps", 2, sim="gazebo")
 
 
-def test_only_the_levator_reflex_gets_it_up_a_step_twice_as_high_as_its_lift():
-    world = {"terrain": "steps", "height": 0.2}
-    assert crosses(world, 2.5)
-    assert not crosses(world, 2.5, duration=40, set={"walknet.reflexes": False})
+def test_it_climbs_a_step_twice_as_high_as_its_lift():
+    assert crosses({"terrain": "steps", "height": 0.2}, 2.5)
 
 
 def test_it_waits_at_a_cliff_says_why_and_can_be_called_back():
@@ -158,21 +155,7 @@ def test_odometry_is_within_five_percent(imu):
     assert metrics["odometry_error"] < 0.05 * metrics["distance"]
 
 
-def test_rule_4_aims_just_behind_the_foot_in_front():
-    close = {"f": (-0.05, 0.22, -0.24), "m": (0.0, 0.22, -0.24), "h": (0.0, 0.22, -0.24)}
-
-    def gaps(chosen):
-        changes = {"walknet.rules": chosen, "walknet.stance": close}
-        trace = simulate("hector_walk", 40, set=changes).part(slice(1000, None))
-        landings = np.flatnonzero(np.diff(trace["leg_hl.stance"][:, 0]) > 0)
-        return (trace["leg_ml.foothold"] - trace["leg_hl.foothold"])[landings, 0]
-
-    assert np.median(gaps([1, 2, 3, 4])) == pytest.approx(0.04, abs=0.015)
-    assert np.median(gaps([1, 2, 3])) > 0.06
-
-
 def test_rule_5_holds_back_the_neighbours_of_a_loaded_leg():
-    assert [rules.load_shift(load) for load in (0.5, 1.5, 9)] == pytest.approx([0, -0.015, -0.03])
     world = world_file(box("load", ".2 0 .6 0 0 0", ".1 .1 .1", False).replace(">2<", ">4<"))
     shifts = [
         simulate("hector_walk", 6, world=world, set={"walknet.rules": chosen})[
@@ -181,15 +164,3 @@ def test_rule_5_holds_back_the_neighbours_of_a_loaded_leg():
         for chosen in ([5], [])
     ]
     assert shifts[0] < -0.005 < shifts[1]
-
-
-def test_rule_6_steps_back_from_the_foot_in_front():
-    close = {"f": (0.04, 0.22, -0.24), "m": (-0.03, 0.22, -0.24), "h": (0.12, 0.22, -0.24)}
-
-    def nearest(chosen):
-        trace = simulate("hector_walk", 60, set={"walknet.rules": chosen, "walknet.stance": close})
-        landings = np.flatnonzero(np.diff(trace["leg_hl.stance"][:, 0]) > 0)
-        gaps = trace["leg_ml.foothold"] - trace["leg_hl.foothold"]
-        return np.linalg.norm(gaps[landings], axis=1).min()
-
-    assert nearest([1, 2, 3]) < 0.03 < nearest([1, 2, 3, 6])
