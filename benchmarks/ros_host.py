@@ -11,7 +11,7 @@ from neuromotor import Simulation, load, run
 from neuromotor.messages.topics import BODY
 
 COMMAND = (0.08, 0, 0)
-STOCK_TICKS = 1000
+STOCK_TICKS = 300
 
 
 def _stock() -> float:
