@@ -24,10 +24,10 @@ def _stock() -> float:
     start = [sys.executable, Path(__file__).with_name("stock_nodes.py"), str(STOCK_TICKS)]
     others = [subprocess.Popen([*start, name]) for name in apart]
     try:
-        output = subprocess.check_output([*start, *together], timeout=300)
+        output = subprocess.check_output([*start, *together], timeout=120)
     finally:
         for process in others:
-            process.terminate()
+            process.kill()
             process.wait()
     seconds, x = map(float, output.split())
     assert x == expected
