@@ -27,6 +27,7 @@ _LEADER = "body"
 _FOLLOWED, _ORPHANED = "the run ended", "the launcher ended"
 _SIGNAL_NAMES = {number.name for number in SIGNALS}
 _POLL_SECONDS = 0.1
+_ROS_EXIT_SECONDS = 2.0
 _OVERDUE_SECONDS = 1.8
 """After this, a process that has not reacted to the request to stop is ended from within."""
 
@@ -49,9 +50,9 @@ class NodeProcess:
         signal.pthread_sigmask(signal.SIG_UNBLOCK, self._stop.take_signals())
         self._roster.join(self._name)
         threading.Thread(target=self._watch, daemon=True).start()
-        resources = ExitStack()
+        resources, ros = ExitStack(), ExitStack()
         try:
-            code = self._run(resources)
+            code = self._run(resources, ros)
         except Stopped:
             code = self._conclude("interrupted", self._stop.reason)
         except Exception as error:
@@ -62,10 +63,15 @@ class NodeProcess:
         except NeuromotorError as error:
             logger.error(error)
             Summary.read(self._folder).overrule(str(error))
-            return 1
+            code = 1
+        # ROS can spin for ever while its peers leave too. All work is saved by now, so an alarm
+        # may end the process.
+        sys.stdout.flush()
+        signal.setitimer(signal.ITIMER_REAL, _ROS_EXIT_SECONDS)
+        ros.close()
         return code
 
-    def _run(self, resources: ExitStack) -> int:
+    def _run(self, resources: ExitStack, ros: ExitStack) -> int:
         domain.restrict_discovery(self._plan["options"]["discovery"])
         from neuromotor.experiment.loading import load
         from neuromotor.experiment.simulation import Simulation
@@ -80,7 +86,7 @@ class NodeProcess:
         simulation.scripted_commands = not listen
         engine, epoch = simulation.engine, self._plan["epoch"]
         host = Host(engine, stop, namespace=namespace, epoch=epoch, listen=listen)
-        resources.enter_context(closing(host))
+        ros.enter_context(closing(host))
         if not self._leads:
             self._started = True
             host.await_peers()
