@@ -161,6 +161,9 @@ class Leg(KernelModule):
             "seat_spread": self.robot.profile.seat.spread,
             "step_length": step.length,
             "reach": step.length * (1 if params.courteous else 100),
+            # Three pairs of legs may take turns, so a foot stands for two swings. Beyond this
+            # speed it would run out of reach, unless swings get quicker.
+            "easy_speed": 1.2 * step.length / (2 * swing_time),
             "braking": 0.15 * step.length,
             "lift": step.lift,
             # The published apex is at one height for all legs, although the front feet stand lower.

@@ -114,7 +114,7 @@ def _goal(params: Record, state: Record, inputs: Record) -> Vec:
 
 
 @jitable
-def _swing(params: Record, state: Record, inputs: Record, foot: Vec) -> None:
+def _swing(params: Record, state: Record, inputs: Record, foot: Vec, fastest: float) -> None:
     if not state.swinging:
         state.regrouping, state.spread = state.spread != inputs.spread, inputs.spread
         state.stumbles, state.aside, state.catching = 0, 0.0, False
@@ -131,7 +131,8 @@ def _swing(params: Record, state: Record, inputs: Record, foot: Vec) -> None:
             store(state.heading, reflexes.aim_at(state, foot, goal))
         flow = scale(point_velocity(inputs.velocity, foot), -inputs.pace)
         ground = (flow[0], flow[1], inputs.rise[0] / params.dt)
-        store(state.target, swing.advance(params, state.swing, goal, ground))
+        haste = max(fastest / params.easy_speed, 1.0)
+        store(state.target, swing.advance(params, state.swing, goal, ground, haste))
     else:
         store(state.target, swing.advance_published(state.swing, goal, params.dt))
 
@@ -248,7 +249,7 @@ def step_leg(params: Record, state: Record, inputs: Record, outputs: Record) -> 
     swinging = chosen or (fading and not params.eased and params.contact == senses.PREDICTED)
     if swinging:
         state.touched = state.touched and state.swinging
-        _swing(params, state, inputs, foot)
+        _swing(params, state, inputs, foot, fastest)
     else:
         _stand(params, state, inputs, foot, force, load)
     state.swinging = swinging

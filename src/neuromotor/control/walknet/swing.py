@@ -19,8 +19,8 @@ _ARRIVED = 0.82
 
 
 def initial_swing() -> Values:
-    times = dict.fromkeys(("time", "rising", "falling", "sets_off", "arrives"), 0.0)
-    return {"start": np.zeros(3), "bulge": np.zeros(3), "back": np.zeros(3), "along": 0.0, **times}
+    times = dict.fromkeys(("time", "rising", "falling", "sets_off", "arrives", "along"), 0.0)
+    return {"start": np.zeros(3), "bulge": np.zeros(3), "back": np.zeros(3), **times}
 
 
 @jitable
@@ -100,18 +100,18 @@ def _fallen(params: Record, time: float) -> float:
 
 
 @jitable
-def advance(params: Record, swing: Record, goal: Vec, ground: Vec) -> Vec:
+def advance(params: Record, swing: Record, goal: Vec, ground: Vec, haste: float) -> Vec:
     """Return the next point of an eased swing, which goes on down for as long as it is asked.
 
     It leaves and meets the ground, whose velocity is `ground`, at rest on it. The published swing
-    sets off while the springs still press the foot down, and so scuffs.
+    sets off while the springs still press the foot down, and so scuffs. `haste` multiplies its pace.
     """
-    swing.time = time = swing.time + params.dt
+    swing.time = time = swing.time + haste * params.dt
     store(swing.start, add(swing.start, scale(ground, params.dt)))
-    goal = sub(goal, scale(ground, max(swing.arrives - time, 0.0)))
+    goal = sub(goal, scale(ground, max(swing.arrives - time, 0.0) / haste))
     part = clip((time - swing.sets_off) / (swing.arrives - swing.sets_off), 0.0, 1.0)
     swing.along = smoothstep(part)
-    if time > swing.arrives + params.dt:
+    if time > swing.arrives + haste * params.dt:
         # From here on, `start` holds the place on the ground that the foot comes down on.
         part = along = 0.0
     else:

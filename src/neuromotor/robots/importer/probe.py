@@ -9,7 +9,7 @@ from neuromotor.core.kernel import KernelModule, Record, Values
 from neuromotor.core.port import Floats, Port
 from neuromotor.robots import kinematics
 from neuromotor.robots.importer.limbs import MOST_JOINTS
-from neuromotor.robots.robot import Leg
+from neuromotor.robots.leg import Leg
 from neuromotor.robots.vectors import Vec, add, scale, store, vec
 
 _RAYS = np.array(

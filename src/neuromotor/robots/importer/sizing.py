@@ -9,7 +9,7 @@ import numpy as np
 
 from neuromotor.robots.geometry import GRAVITY
 from neuromotor.robots.importer.stance import Stance
-from neuromotor.robots.robot import Leg
+from neuromotor.robots.leg import Leg
 
 _SWING_TIME = 0.7
 """Seconds for a leg of 1 m. Like a pendulum's period, it goes with the root of the length."""

@@ -8,7 +8,7 @@ import numpy as np
 
 from neuromotor.core.port import Floats
 from neuromotor.robots.importer.probe import Probe
-from neuromotor.robots.robot import Leg
+from neuromotor.robots.leg import Leg
 
 ROOM = 0.26
 """The room worth having around a foot, in leg lengths, as are the following."""
