@@ -104,7 +104,7 @@ def advance(params: Record, swing: Record, goal: Vec, ground: Vec, haste: float)
     """Return the next point of an eased swing, which goes on down for as long as it is asked.
 
     It leaves and meets the ground, whose velocity is `ground`, at rest on it. The published swing
-    sets off while the springs still press the foot down, and so scuffs. `haste` multiplies its pace.
+    sets off while the springs still press the foot down, and so scuffs. `haste` speeds it up.
     """
     swing.time = time = swing.time + haste * params.dt
     store(swing.start, add(swing.start, scale(ground, params.dt)))
