@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from neuromotor.core.kernel import KernelModule
     from neuromotor.core.module import Module, Plot
     from neuromotor.core.parameters import Parameters
-    from neuromotor.core.port import Port, twist_port
+    from neuromotor.core.port import ImagePort, Port, twist_port
     from neuromotor.core.trace import Trace
     from neuromotor.experiment.assembly import Experiment
     from neuromotor.experiment.export import export, write_terrain
@@ -29,6 +29,7 @@ __version__ = "0.1.0"
 __all__ = [
     "ConfigError",
     "Experiment",
+    "ImagePort",
     "KernelModule",
     "Module",
     "NeuromotorError",
@@ -58,7 +59,7 @@ _HOMES = {
     "core.kernel": ("KernelModule",),
     "core.module": ("Module", "Plot"),
     "core.parameters": ("Parameters",),
-    "core.port": ("Port", "twist_port"),
+    "core.port": ("ImagePort", "Port", "twist_port"),
     "core.trace": ("Trace",),
     "experiment.assembly": ("Experiment",),
     "experiment.export": ("export", "write_terrain"),

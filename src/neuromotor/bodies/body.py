@@ -1,13 +1,14 @@
 """The interface that every body has."""
 
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from neuromotor.bodies.scene import BodyParams, Scene
+from neuromotor.bodies.vision import RaySensor, Scenery
 from neuromotor.bodies.world import World
 from neuromotor.core.errors import ConfigError, suggest
 from neuromotor.core.module import Module
@@ -25,6 +26,10 @@ class Body(Module):
 
     Params = BodyParams
     robot: Robot
+    absent = {
+        "image": "Fit a camera: add 'sensors: {camera: {}}'.",
+        "ranges": "Fit a range sensor: add 'sensors: {scan: {}}'.",
+    }
 
     def __init__(self, params: Any = None, *, dt: float = 0.01, robot: Robot, world: World) -> None:
         self.world = world
@@ -39,7 +44,7 @@ class Body(Module):
             )
         joints, angles = self.robot.joint_names, self.robot.angle_port
         self.input_ports = {"joint_command": angles("Motor angles.", at_posture=True)}
-        self.output_ports = {
+        ports = {
             "motor_position": angles("Angles on the motors' side of the springs.", at_posture=True),
             "joint_position": angles("Angles on the links' side of the springs.", at_posture=True),
             "joint_velocity": Port(joints, unit="rad/s", doc="On the links' side."),
@@ -53,6 +58,25 @@ class Body(Module):
             "true_velocity": Port(XYZ, unit="m/s", doc="In the trunk's frame.", truth=True),
             "trunk_contact": Port(doc="Above 0 while the trunk touches anything.", truth=True),
         }
+        if scan := self.robot.sensors.scan:
+            doc = "The range sensor's, from right to left; infinite where it meets nothing."
+            ports["ranges"] = Port(scan.count, unit="m", doc=doc, every=scan.every(self.dt))
+        if camera := self.robot.sensors.camera:
+            ports["image"] = self.robot.image_port("The camera's.", camera.every(self.dt))
+        self.output_ports = ports
+
+    @cached_property
+    def _ray_sensors(self) -> list[tuple[str, int, Callable[[Any], None]]]:
+        """Each one's port, the ticks between its readings, and what writes them."""
+        camera, scan = self.robot.sensors.camera, self.robot.sensors.scan
+        if not (camera or scan):
+            return []
+        scenery, readers = Scenery(self.world), dict[str, Callable[[Any], None]]()
+        if scan:
+            readers["ranges"] = RaySensor(self.scene, scenery, scan).measure
+        if camera:
+            readers["image"] = RaySensor(self.scene, scenery, camera).photograph
+        return [(port, self.output_ports[port].every, read) for port, read in readers.items()]
 
     @cached_property
     def scene(self) -> Scene:
@@ -62,16 +86,18 @@ class Body(Module):
     def preflight(self) -> None:
         """Raise what would keep the simulator from starting, without starting it."""
         self.scene.stand()
+        self._look()
 
     def clone(self) -> Any:
         return type(self)(self.params, dt=self.dt, robot=self.robot, world=self.world)
 
     def reset(self, seed: int) -> None:
-        self.started = False
+        self._ticks = -1
         self._faults = np.zeros(len(self.robot.joints))
         self._push: Floats = np.zeros(3)
         self._push_ticks = 0
         self._restart()
+        self._look()
 
     def push(self, force: Sequence[float], seconds: float) -> None:
         """Push the trunk's centre of mass from the next tick on, in N in the world's frame."""
@@ -86,14 +112,20 @@ class Body(Module):
         self._disturb()
 
     def step(self) -> None:
-        if self.started:
+        self._ticks += 1
+        if self._ticks:
             self._advance()
             self._push_ticks -= 1
             if self._push_ticks == 0:
                 self._push = np.zeros(3)
                 self._disturb()
-        self.started = True
         self._sense()
+        self._look(self._ticks)
+
+    def _look(self, tick: int = 0) -> None:
+        for port, every, read in self._ray_sensors:
+            if tick % every == 0:
+                read(getattr(self.outputs, port))
 
     @abstractmethod
     def _restart(self) -> None:
@@ -109,4 +141,4 @@ class Body(Module):
 
     @abstractmethod
     def _sense(self) -> None:
-        """Write the outputs."""
+        """Write the outputs but `ranges` and `image`, and put `scene` in the same pose."""

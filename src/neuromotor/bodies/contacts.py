@@ -16,8 +16,9 @@ from neuromotor.robots.kinematics import solve_gram
 from neuromotor.robots.vectors import ZERO, add, cross, dot, norm, scale, store, sub
 
 _TOUCHING = 5e-4
-"""Metres."""
+"""Metres, or less for a robot with small feet."""
 _TRUNK = 1
+_LEAST_SHARE = 1e-3
 
 
 def _foot_loads(
@@ -60,8 +61,8 @@ class ContactSensors:
     def __init__(self, scene: Scene) -> None:
         self._scene = scene
         model, data, robot = scene.model, scene.data, scene.robot
-        model.geom_margin = _TOUCHING / 2
         legs = list(robot.legs.values())
+        model.geom_margin = min(_TOUCHING, *(0.04 * leg.foot_radius for leg in legs)) / 2
         feet = np.array([model.site(f"foot_{leg.name}").id for leg in legs])
         leg_of_body = np.full(model.nbody, -1)
         leg_of_body[model.site_bodyid[feet]] = range(len(legs))
@@ -75,12 +76,44 @@ class ContactSensors:
             *(np.outer(model.body_mass[links], model.opt.gravity), np.zeros((len(joints), 3))),
         )
 
-    def read(self, torques: Floats, loads: Floats) -> bool:
-        """Write each foot's normal force in N, and tell whether the trunk touches anything."""
+    def _collide(self) -> tuple[Any, Floats, Floats]:
         model, data = self._scene.model, self._scene.data
         mujoco.mj_kinematics(model, data)
         mujoco.mj_collision(model, data)
         contact = data.contact
         # MuJoCo's views are strided, except for one contact or none, which would compile twice.
-        found = contact.geom.copy(), contact.pos.copy(), contact.frame.copy()
-        return bool(_compiled(*found, torques, loads, self._pose, self._legs))
+        return contact.geom.copy(), contact.pos.copy(), contact.frame.copy()
+
+    def from_torques(self, torques: Floats, loads: Floats) -> bool:
+        """Write each foot's normal force in N, and tell whether the trunk touches anything."""
+        return bool(_compiled(*self._collide(), torques, loads, self._pose, self._legs))
+
+    def from_weight(self, upward: float, torques: Floats, loads: Floats) -> bool:
+        """Do the same where the torques are unknown, and write those too.
+
+        The feet that touch share the weight as evenly as balance allows, and the torques hold
+        them still. Friction and the limbs' inertia are left out.
+
+        Args:
+            upward: The trunk's acceleration less gravity, in m/s².
+        """
+        scene, (geoms, points, _) = self._scene, self._collide()
+        model, data = scene.model, scene.data
+        geom_bodies, geom_legs, feet, radii = self._legs[:4]
+        legs, places = geom_legs[geoms].max(axis=1, initial=-1), data.site_xpos[feet]
+        on_foot = (legs >= 0) & (np.linalg.norm(points - places[legs], axis=1) <= radii[legs])
+        standing = np.unique(legs[on_foot])
+        mujoco.mj_comPos(model, data)
+        holding = np.zeros(model.nv)
+        mujoco.mj_rne(model, data, 0, holding)
+        loads[:] = 0.0
+        if len(standing):
+            levers = (places[standing] - data.subtree_com[_TRUNK])[:, :2] / model.stat.extent
+            balance = np.vstack([np.ones(len(standing)), levers.T])
+            shares = np.linalg.lstsq(balance, (1, 0, 0), rcond=1e-3)[0].clip(_LEAST_SHARE)
+            loads[standing] = shares / shares.sum() * scene.robot.mass * max(upward, 0.0)
+        for leg in standing:
+            body, force = model.site_bodyid[feet[leg]], np.array([0, 0, -loads[leg]])
+            mujoco.mj_applyFT(model, data, force, np.zeros(3), places[leg], body, holding)
+        torques[:] = holding[scene.joint_dof].clip(*model.actuator_forcerange.T)
+        return bool((geom_bodies[geoms] == _TRUNK).any())

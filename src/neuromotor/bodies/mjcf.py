@@ -23,7 +23,7 @@ _CONTACT_TIME = 0.005
 
 
 def scene_mjcf(robot: Robot, world: World, physics_step: float, visuals: bool) -> Element:
-    """Return the scene. The robot's bodies come first, and joints are in the robot's order.
+    """Return the scene. The robot's bodies come first, and drives are in the robot's order.
 
     Visuals change nothing but the time that it takes to load and step.
     """
@@ -129,7 +129,7 @@ def _add_robot(root: Element, top: Element, robot: Robot, shapes: _Shapes) -> No
     child(trunk, "site", name="trunk", size=10 * _span(robot), group=5)
     elements = {description.root: trunk}
     actuators = child(root, "actuator")
-    for joint in robot.joints:
+    for joint in description.joints:
         body = description.bodies[joint.child]
         elements[joint.child] = _add_body(elements[joint.parent], body.name, body, joint.origin)
         limits = (joint.lower, joint.upper)
@@ -141,6 +141,7 @@ def _add_robot(root: Element, top: Element, robot: Robot, shapes: _Shapes) -> No
             range=limits,
             armature=drives.armature,
         )
+    for joint in robot.joints:
         # A series-elastic drive: the control is the motor's speed, the activation its angle.
         child(
             actuators,

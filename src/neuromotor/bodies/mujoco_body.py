@@ -19,7 +19,6 @@ class MujocoBody(Body):
         self._disturb()
         scene.stand()
         self._motor = self.robot.posture.copy()
-        self._ticks = 0
         drives = self.robot.profile.drives
         self._lead = drives.damping / drives.stiffness + self.params.physics_step
         self._act, self._ctrl = data.act, data.ctrl
@@ -49,7 +48,8 @@ class MujocoBody(Body):
             "true_velocity": sensor("velocimeter"),
             "trunk_contact": sensor("trunk_contact"),
         }
-        self._gather = np.concatenate([sources[port] for port in self.output_ports])
+        self._gather = np.concatenate([sources[p] for p in self.output_ports if p in sources])
+        self._sensed = self.output_array[: len(self._gather)]
 
     def _disturb(self) -> None:
         model = self.scene.model
@@ -66,26 +66,23 @@ class MujocoBody(Body):
         self._act += self._motor
         mujoco.mj_step(scene.model, scene.data, self.substeps)
         self._motor[:] = self.input_array
-        self._ticks += 1
         # MuJoCo answers a blow-up by quietly going back to time zero.
         if scene.data.time < (self._ticks - 0.01) * self.dt:
             raise RunError("the simulation became unstable. Try a smaller body.physics_step.")
 
     def _sense(self) -> None:
-        np.concatenate(self._parts, out=self._raw).take(
-            self._gather, None, self.output_array, "clip"
-        )
+        np.concatenate(self._parts, out=self._raw).take(self._gather, None, self._sensed, "clip")
 
     def snapshot(self) -> Any:
         state = np.empty(mujoco.mj_stateSize(self.scene.model, _STATE))
         mujoco.mj_getState(self.scene.model, self.scene.data, state, _STATE)
         disturbances = self._faults.copy(), self._push, self._push_ticks
-        return state, self._motor.copy(), self._ticks, self.started, disturbances
+        return state, self._motor.copy(), self._ticks, disturbances
 
     def restore(self, snapshot: Any) -> None:
-        state, self._motor[:], self._ticks, self.started, disturbances = snapshot
+        state, self._motor[:], self._ticks, disturbances = snapshot
         self._faults[:], self._push, self._push_ticks = disturbances
-        if self.started:
+        if self._ticks >= 0:
             mujoco.mj_setState(self.scene.model, self.scene.data, state, _STATE)
         else:
             self.scene.stand()

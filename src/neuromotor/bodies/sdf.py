@@ -110,7 +110,7 @@ def add_robot(parent: Element, robot: Robot, hulls: Assets | None = None) -> Ele
     description = robot.description
     model = child(parent, "model", name=robot.name)
     for name, body in description.bodies.items():
-        if name != description.root:
+        if name != description.root and robot.profile.drives.gazebo == "torque":
             # SDF has no armature, so the link carries it, about every axis.
             tensor = body.inertial.tensor + robot.profile.drives.armature * np.eye(3)
             body = replace(body, inertial=replace(body.inertial, tensor=tensor))

@@ -3,6 +3,7 @@
 import math
 from abc import abstractmethod
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,9 @@ from neuromotor.robots import geometry
 from neuromotor.robots.geometry import Inertial, RigidBody, Shape
 
 _GROUND, _STONE = (0.62, 0.66, 0.7, 1.0), (0.72, 0.64, 0.52, 1.0)
+_TAIL_ROOM = 0.2
+"""How far a maze's origin lies ahead of its first cell's middle, in cells."""
+_RED = (0.85, 0.1, 0.1, 1.0)
 _SUN = Light("directional", np.array([0, 0, 10.0]), np.array([-0.4, 0.2, -0.9]), (0.8, 0.8, 0.8, 1))
 _PLANE = Shape("plane", (2000, 2000), np.eye(4), _GROUND)
 
@@ -25,12 +29,8 @@ def _slab(start: float, end: float, width: float, top: float, bottom: float = 0.
 
 
 class Terrain(Parameters):
-    start: float = Field(1.0, ge=0, le=100)
-    """Where it begins, in m ahead of the origin."""
-    length: float = Field(6.5, gt=0, le=100)
-    """In m."""
-    width: float = Field(4.0, gt=0, le=100)
-    """In m."""
+    friction: float = Field(1.0, ge=0, le=10)
+    """The coefficient of every surface."""
     seed: NonNegativeInt | None = None
     """By default, the experiment's."""
 
@@ -40,14 +40,73 @@ class Terrain(Parameters):
 
     def world(self, seed: int = 0) -> World:
         random = np.random.default_rng([seed if self.seed is None else self.seed, 1])
-        shapes = list(self._shapes(random))
+        shapes = [replace(shape, friction=self.friction) for shape in self._shapes(random)]
         body = RigidBody("terrain", Inertial(1.0, np.zeros(3), np.eye(3)), shapes, shapes)
         return World(
             type(self).__name__.lower(), props=[Prop(body, np.eye(4), True)], lights=[_SUN]
         )
 
 
-class Rubble(Terrain):
+class Flat(Terrain):
+    """Level ground."""
+
+    def _shapes(self, random: np.random.Generator) -> Iterator[Shape]:
+        yield _PLANE
+
+
+class Maze(Terrain):
+    """Walls with one way between any two cells. The origin is in the first cell, and the way out
+    is on the far side along x, before a red post."""
+
+    rows: int = Field(3, ge=1, le=50)
+    """Cells along y."""
+    columns: int = Field(3, ge=1, le=50)
+    """Cells along x."""
+    cell: float = Field(0.6, ge=0.05, le=20)
+    """A cell's side, in m."""
+    height: float = Field(0.15, gt=0, le=10)
+    """Of the walls, in m."""
+
+    def _doors(self, random: np.random.Generator) -> set[tuple[float, float]]:
+        """Return the middles of the open walls in cells, from a random depth-first search."""
+        unseen = set(np.ndindex(self.columns, self.rows)) - {(0, 0)}
+        path, doors = [(0, 0)], {(self.columns - 0.5, self.rows - 1.0)}
+        while path:
+            x, y = path[-1]
+            beside = [(x + 1, y), (x - 1, y), (x, y + 1), (x, y - 1)]
+            if ways := [cell for cell in beside if cell in unseen]:
+                path.append(ways[random.integers(len(ways))])
+                unseen.remove(path[-1])
+                doors.add(((x + path[-1][0]) / 2, (y + path[-1][1]) / 2))
+            else:
+                path.pop()
+        return doors
+
+    def _shapes(self, random: np.random.Generator) -> Iterator[Shape]:
+        yield _PLANE
+        doors, thin, long = self._doors(random), 0.03 * self.cell, 1.03 * self.cell
+        for i, j in np.ndindex(2 * self.columns + 1, 2 * self.rows + 1):
+            x, y = (i - 1) / 2, (j - 1) / 2
+            if (i + j) % 2 and (x, y) not in doors:
+                at = geometry.pose(((x - _TAIL_ROOM) * self.cell, y * self.cell, self.height / 2))
+                sides = (long, thin) if i % 2 else (thin, long)
+                yield Shape("box", (*sides, self.height), at, _STONE)
+        place = (self.columns + 1.5) * self.cell, (self.rows - 1) * self.cell, self.height
+        yield Shape("cylinder", (0.1 * self.cell, 2 * self.height), geometry.pose(place), _RED)
+
+
+class Patch(Terrain):
+    """A terrain that lies ahead of the robot, on level ground."""
+
+    start: float = Field(1.0, ge=0, le=100)
+    """Where it begins, in m ahead of the origin."""
+    length: float = Field(6.5, gt=0, le=100)
+    """In m."""
+    width: float = Field(4.0, gt=0, le=100)
+    """In m."""
+
+
+class Rubble(Patch):
     """Blocks of random size, height and heading, which cover most of the ground."""
 
     relief: float = Field(0.1, gt=0, le=10)
@@ -76,7 +135,7 @@ class Rubble(Terrain):
                 yield Shape("box", (*sides, height), at, (*np.multiply(_STONE[:3], shade), 1.0))
 
 
-class Hills(Terrain):
+class Hills(Patch):
     """A height map of fractal noise, which rises from the level ground at its rim."""
 
     relief: float = Field(0.15, gt=0, le=10)
@@ -102,7 +161,7 @@ class Hills(Terrain):
         yield Shape("heightmap", (self.length, self.width, self.relief), at, _STONE, heights=levels)
 
 
-class Steps(Terrain):
+class Steps(Patch):
     """Stairs up to a platform."""
 
     height: float = Field(0.12, gt=0, le=10)
@@ -120,7 +179,7 @@ class Steps(Terrain):
             yield _slab(self.start + step * self.tread, end, self.width, top, top - self.height)
 
 
-class Slope(Terrain):
+class Slope(Patch):
     """A ramp up to a platform."""
 
     degrees: float = Field(15.0, gt=0, le=60)
@@ -136,7 +195,7 @@ class Slope(Terrain):
         yield _slab(end, end + self.width, self.width, self.length * math.tan(angle))
 
 
-class Gap(Terrain):
+class Gap(Patch):
     """Two platforms with a gap between them that is too deep to stand in."""
 
     gap: float = Field(0.15, gt=0, le=100)
@@ -149,7 +208,7 @@ class Gap(Terrain):
 
 
 TERRAINS: dict[str, type[Terrain]] = {
-    kind.__name__.lower(): kind for kind in (Rubble, Hills, Steps, Slope, Gap)
+    kind.__name__.lower(): kind for kind in (Flat, Rubble, Hills, Steps, Slope, Gap, Maze)
 }
 
 

@@ -133,10 +133,10 @@ class LegOdometry(KernelModule):
 
     def constants(self) -> Values:
         radii = [self.robot.ball_radius(leg) for leg in self.robot.legs.values()]
-        return {"dt": self.dt, "radii": radii, **self.robot.all_chains()}
+        return {"dt": self.dt, "radii": radii, **self.robot.all_chains(spine=True)}
 
     def initial_state(self, seed: int) -> Values:
-        legs, joints = self.robot.all_chains()["joints"].shape
+        legs, joints = self.robot.all_chains(spine=True)["joints"].shape
         return {
             **dict.fromkeys(("feet", "old_feet", "spins"), np.zeros((legs, 3))),
             **dict.fromkeys(("position", "attitude"), ZERO),

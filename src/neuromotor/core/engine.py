@@ -79,7 +79,9 @@ class Engine:
             module.bind(self._memory, outputs_at, inputs_at)
             self._offsets[name] = outputs_at, inputs_at
             for port, span in spans(module.output_ports, outputs_at).items():
-                self.signals[f"{name}.{port}"] = Signal(module.output_ports[port], span)
+                declared = module.output_ports[port]
+                every = self.graph.every[name] * declared.every
+                self.signals[f"{name}.{port}"] = Signal(declared, span, every)
             outputs_at += module.output_size
             inputs_at += module.private_size
         self._incoming: dict[str, list[Link]] = {name: [] for name in modules}

@@ -15,6 +15,7 @@ import os
 import re
 import sys
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -166,18 +167,26 @@ def _load(signatures: Sequence[Signature]) -> Loop:
             for at, record in zip("psio", signature.records, strict=True):
                 setattr(module, f"{at}{kind}", record)
         exec(compile(source, path, "exec"), vars(module))
-        with numba.core.event.install_listener("numba:compile", _Announcer()):
+        with announced("the controllers"):
             loop: Loop = numba.njit(_SIGNATURE, cache=True, error_model="numpy")(module.loop)
     return loop
 
 
+@contextmanager
+def announced(what: str) -> Iterator[None]:
+    """Tell the user if Numba has to compile within a block."""
+    with numba.core.event.install_listener("numba:compile", _Announcer(what)):
+        yield
+
+
 class _Announcer(numba.core.event.Listener):  # type: ignore[misc]
-    announced = False
+    def __init__(self, what: str) -> None:
+        self._what = what
 
     def on_start(self, event: object) -> None:
-        if not self.announced:
-            logger.info("Compiling the controllers. This is done once; later runs reuse it.")
-        self.announced = True
+        if self._what:
+            logger.info("Compiling %s. This is done once; later runs reuse it.", self._what)
+        self._what = ""
 
     def on_end(self, event: object) -> None:
         pass

@@ -3,7 +3,7 @@
 import graphlib
 import itertools
 import re
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from neuromotor.core.errors import ConfigError, suggest
 from neuromotor.core.module import Connection, Group, Module
-from neuromotor.core.port import Floats, Port, spans
+from neuromotor.core.port import Floats, ImagePort, Port, spans
 
 _NAME = re.compile(r"[A-Za-z](_?[A-Za-z0-9])*")
 _ENDPOINT = re.compile(r"\s*(\w+)\.(\w+)\s*(?:\[([^\]]+)\])?\s*")
@@ -80,6 +80,8 @@ class Graph:
         for port in (*module.input_ports, *module.output_ports):
             _check_name(port)
         for plot in module.plots:
+            if isinstance(module.output_ports.get(plot.port), ImagePort):
+                raise ConfigError(f"'{plot.port}' is an image, which the report shows by itself.")
             if plot.port not in module.output_ports:
                 hint = suggest(plot.port, module.output_ports)
                 raise ConfigError(f"the plot '{plot.title}' names no output of {name}. {hint}")
@@ -113,10 +115,11 @@ class Graph:
                     raise ConfigError(f"nothing is connected to {name}.{what}. Add a connection.")
         return list(graphlib.TopologicalSorter(self._needs).static_order())
 
-    def is_used(self, module: str, port: str) -> bool:
-        """Tell whether an output is connected to anything."""
+    def is_used(self, module: str, port: str, by: Container[str] | None = None) -> bool:
+        """Tell whether an output is connected to anything, or to one of some modules."""
         span = spans(self.modules[module].output_ports)[port]
-        own = (link for link in self.links if link.source == module)
+        users = self.modules if by is None else by
+        own = (link for link in self.links if link.source == module and link.target in users)
         return any(span.start <= link.from_outputs[0] < span.stop for link in own)
 
     def clone(self) -> "Graph":
@@ -147,6 +150,7 @@ class Graph:
             raise ConfigError(f"there is no module '{owner}'. {hint}")
         if name not in offered:
             hint = suggest(name, dict.fromkeys(offered))
+            hint = self.modules[owner].absent.get(name, hint) if owner in self.modules else hint
             raise ConfigError(f"{owner} has no {side} '{name}'. {hint}")
         picked = tuple(field.strip() for field in selection.split(",")) if selection else None
         endpoints = []

@@ -9,7 +9,7 @@ import numpy as np
 
 from neuromotor.core.fusion import Call, Signature, compiled_loop, stage
 from neuromotor.core.module import Module
-from neuromotor.core.port import Floats, Port
+from neuromotor.core.port import Floats, Port, spans
 
 Record = Any
 """A NumPy record, whose fields are attributes both in Python and in compiled code."""
@@ -51,7 +51,15 @@ def as_record(values: Values) -> Record:
 
 
 def _port_type(ports: Mapping[str, Port]) -> np.dtype[Any]:
-    return _record_type({name: np.zeros(port.shape) for name, port in ports.items()})
+    if not ports:
+        return _record_type({})
+    layout: Any = {
+        "names": list(ports),
+        "formats": [(port.view(np.zeros(port.size)).dtype, port.shape) for port in ports.values()],
+        "offsets": [8 * span.start for span in spans(ports).values()],
+        "itemsize": 8 * sum(port.size for port in ports.values()),
+    }
+    return np.dtype((np.record, np.dtype(layout)))
 
 
 class KernelModule(Module):

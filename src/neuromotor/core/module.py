@@ -10,7 +10,7 @@ import numpy as np
 
 from neuromotor.core.errors import ConfigError
 from neuromotor.core.parameters import Parameters
-from neuromotor.core.port import Floats, Port, PortValues, spans
+from neuromotor.core.port import Floats, ImagePort, Port, PortValues, spans
 
 
 @dataclass(frozen=True)
@@ -56,6 +56,8 @@ class Module(Configurable, ABC):
     input_ports: Mapping[str, Port] = {}
     output_ports: Mapping[str, Port] = {}
     plots: Sequence[Plot] = ()
+    absent: Mapping[str, str] = {}
+    """For a port that the module does not always have, how to get it."""
 
     def __init__(self, params: Any = None, *, dt: float = 0.01, robot: Any = None) -> None:
         super().__init__(params, dt=dt, robot=robot)
@@ -63,6 +65,9 @@ class Module(Configurable, ABC):
         for name, port in (*self.input_ports.items(), *self.output_ports.items()):
             if not isinstance(port, Port):
                 raise ConfigError(f"its port '{name}' must be a Port, such as Port(3, unit='m').")
+        # The numbers stay in one stretch, which travels as one message.
+        by_kind = sorted(self.output_ports.items(), key=lambda item: isinstance(item[1], ImagePort))
+        self.output_ports = dict(by_kind)
         self.output_size = sum(port.size for port in self.output_ports.values())
         self.input_size = sum(port.size for port in self.input_ports.values())
         self.private_size = self.input_size + self._reserve()

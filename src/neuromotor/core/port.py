@@ -3,6 +3,7 @@
 import itertools
 import math
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from neuromotor.core.errors import ConfigError, suggest
 
 Floats = NDArray[np.float64]
+Pixels = NDArray[np.uint8]
 Axis = int | Sequence[str]
 XYZ = ("x", "y", "z")
 XYZW = (*XYZ, "w")
@@ -28,6 +30,7 @@ class Port:
         notice: Makes a scalar output a notice: the first time it is not zero, the user is
             shown this text, formatted with the value.
         truth: Marks simulator ground truth, which is recorded but cannot be connected.
+        every: For a sensor's output, its module's steps from one new value to the next.
     """
 
     def __init__(
@@ -38,6 +41,7 @@ class Port:
         default: ArrayLike | None = None,
         notice: str = "",
         truth: bool = False,
+        every: int = 1,
     ) -> None:
         if not all(
             axis > 0
@@ -49,12 +53,10 @@ class Port:
                 "each axis of a Port is a length or a list of names, "
                 "as in Port(3, unit='m') or Port(['x', 'y'], unit='m')."
             )
-        labels = [range(axis) if isinstance(axis, int) else axis for axis in axes]
         self.axes = axes
-        self.shape = tuple(map(len, labels))
+        self.shape = tuple(axis if isinstance(axis, int) else len(axis) for axis in axes)
         self.size = math.prod(self.shape)
         self.named = any(not isinstance(axis, int) for axis in axes)
-        self.fields = tuple("_".join(map(str, index)) for index in itertools.product(*labels))
         self.unit = unit
         self.doc = doc
         self.default = (
@@ -66,10 +68,39 @@ class Port:
             raise ConfigError(f"a notice can only hold one {{}}, for its value: {notice}") from None
         self.notice = notice
         self.truth = truth
+        self.every = every
+
+    @cached_property
+    def fields(self) -> tuple[str, ...]:
+        """The elements' names."""
+        labels = (range(axis) if isinstance(axis, int) else axis for axis in self.axes)
+        return tuple("_".join(map(str, index)) for index in itertools.product(*labels))
+
+    def view(self, words: NDArray[Any]) -> NDArray[Any]:
+        """Return the value that some words (..., size) hold, without copying."""
+        return words.reshape((*words.shape[:-1], *self.shape))
 
     def labels(self, name: str) -> list[str]:
         """Return a label for each element of this port, when it is called `name`."""
         return [f"{name}.{field}" if field else name for field in self.fields]
+
+
+class ImagePort(Port):
+    """A colour image: bytes of shape (height, width, 3), from the top left, as red, green, blue.
+
+    Its bytes are packed into the words that a graph copies, and it has a topic of its own.
+    """
+
+    def __init__(self, height: int, width: int, *, doc: str = "", every: int = 1) -> None:
+        super().__init__(height, width, 3, unit="rgb8", doc=doc, every=every)
+        self.size = -(-self.size // 8)
+
+    @cached_property
+    def fields(self) -> tuple[str, ...]:
+        return tuple(f"word {index}" for index in range(self.size))
+
+    def view(self, words: NDArray[Any]) -> NDArray[Any]:
+        return super().view(words.view(np.uint8)[..., : math.prod(self.shape)])
 
 
 def twist_port(doc: str = "", default: ArrayLike | None = None) -> Port:
@@ -87,7 +118,7 @@ class PortValues:
     """A module's inputs or outputs as attributes. Assigning to one writes into its array."""
 
     def __init__(self, ports: Mapping[str, Port], flat: Floats) -> None:
-        views = {name: flat[span].reshape(ports[name].shape) for name, span in spans(ports).items()}
+        views = {name: ports[name].view(flat[span]) for name, span in spans(ports).items()}
         vars(self).update({name: view for name, view in views.items() if view.ndim}, _views=views)
 
     def _view(self, name: str) -> Floats:

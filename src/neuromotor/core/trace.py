@@ -1,20 +1,31 @@
 """The outputs of a graph over some ticks."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from neuromotor.core.errors import ConfigError, suggest
-from neuromotor.core.port import Floats, Port, spans
+from neuromotor.core.port import Floats, ImagePort, Port, spans
 
 
 @dataclass(frozen=True)
 class Signal:
-    """An output port, and its columns in a row of outputs."""
+    """An output port, its columns in a row of outputs, and the ticks between its new values."""
 
     port: Port
     span: slice
+    every: int = 1
+
+    @property
+    def is_image(self) -> bool:
+        return isinstance(self.port, ImagePort)
+
+    def values(self, rows: Floats) -> NDArray[Any]:
+        """Return a view of the port's values in some rows."""
+        return self.port.view(rows[..., self.span])
 
 
 def find_signal(signals: Mapping[str, Signal], name: str) -> Signal:
@@ -36,9 +47,8 @@ class Trace:
     time: Floats
     rows: Floats
 
-    def __getitem__(self, name: str) -> Floats:
-        signal = find_signal(self.signals, name)
-        return self.rows[:, signal.span].reshape(len(self.rows), *signal.port.shape)
+    def __getitem__(self, name: str) -> NDArray[Any]:
+        return find_signal(self.signals, name).values(self.rows)
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -52,4 +62,6 @@ class Trace:
         kept = {name: find_signal(self.signals, name) for name in names}
         rows = np.hstack([self.rows[:, signal.span] for signal in kept.values()])
         places = spans({name: signal.port for name, signal in kept.items()})
-        return Trace({n: Signal(kept[n].port, span) for n, span in places.items()}, self.time, rows)
+        return Trace(
+            {n: replace(kept[n], span=span) for n, span in places.items()}, self.time, rows
+        )

@@ -15,7 +15,7 @@ from pydantic import ValidationError
 import neuromotor
 from neuromotor.bodies import terrain
 from neuromotor.bodies.world import World, load_world
-from neuromotor.control.command import Command
+from neuromotor.control.command import Command, as_numbers
 from neuromotor.control.safety import Safety
 from neuromotor.core import files
 from neuromotor.core.document import Document, dump_yaml
@@ -26,6 +26,7 @@ from neuromotor.experiment import catalogue, schema
 from neuromotor.messages.topics import ALWAYS_PRESENT, BODY, COMMAND, SAFETY
 from neuromotor.recording import commands
 from neuromotor.robots.robot import Robot, load_robot
+from neuromotor.robots.sensors import Camera, Scan
 
 DEFAULT_DURATION = 20.0
 _LIBRARIES = ("numpy", "numba", "mujoco")
@@ -54,7 +55,7 @@ class Experiment:
             self.sources += robot.description.sources
         with document.at("world"):
             self.world = self._world()
-        self.robot = self._at_start(robot)
+        self.robot = self._at_start(self._with_sensors(robot))
         self._graph = Graph()
         self._processes: dict[str, str | None] = dict.fromkeys(ALWAYS_PRESENT, BODY)
         self._add_fixed_modules()
@@ -122,6 +123,18 @@ class Experiment:
     def process_of(self, module: str) -> str:
         """Return the name of the ROS host's process that runs a module."""
         return self._processes.get(module) or module
+
+    def _with_sensors(self, robot: Robot) -> Robot:
+        for name, changes in self.settings.sensors.items():
+            own, kind = getattr(robot.sensors, name), Camera if name == "camera" else Scan
+            with self._document.at("sensors", name):
+                if not isinstance(changes, bool | dict):
+                    raise ConfigError("expected true, false, or entries such as {rate: 20}.")
+                values = (dict(own) if own else {}) | (changes if isinstance(changes, dict) else {})
+                robot = robot.fitted(name, None if changes is False else kind(**values))
+        fitted = robot.sensors.model_dump(mode="json")
+        self._values["sensors"] = {name: values or False for name, values in fitted.items()}
+        return robot
 
     def _at_start(self, robot: Robot) -> Robot:
         start, generator = self.settings.start, np.random.default_rng(self.settings.seed)
@@ -197,7 +210,7 @@ class Experiment:
         events = []
         for port in Command.output_ports:
             with self._document.at(COMMAND, port):
-                self._require_use({port} if np.any(getattr(self.command, port)) else ())
+                self._require_use({port} if np.any(as_numbers(getattr(self.command, port))) else ())
         if self.command.replay is not None:
             with self._document.at(COMMAND, "replay"):
                 path = files.existing_file(self.command.replay, self._base(COMMAND, "replay"))

@@ -17,6 +17,8 @@ from neuromotor.core.module import Group, Module
 ENTRY_POINTS = "neuromotor.modules"
 BUILT_IN = {
     "walknet": "neuromotor.control.walknet.group:Walknet",
+    "quadruped": "neuromotor.control.quadruped.group:Quadruped",
+    "wall_follower": "neuromotor.control.wall_follower:WallFollower",
     "tripod": "neuromotor.control.tripod:Tripod",
     "leg_odometry": "neuromotor.control.odometry:LegOdometry",
     "walknet_leg": "neuromotor.control.walknet.leg:Leg",

@@ -28,7 +28,7 @@ from neuromotor.recording.summary import BAG, EXPERIMENT, Status, Summary, new_r
 Progress = Callable[[float, float], None]
 """Called with the simulated seconds done, and those planned (0 for no end)."""
 
-_MAX_BLOCK = 500
+_MAX_BLOCK, _MAX_BLOCK_WORDS = 500, 4_000_000
 _BLOCK_SECONDS, _VIEWED_BLOCK_SECONDS = 0.1, 1 / 60
 """Wall-clock time between two looks at signals, falls and the window."""
 
@@ -62,7 +62,8 @@ class Conductor:
         layout, tick = Layout.of(engine), experiment.settings.tick
         files: list[Bag | CommandLog] = [CommandLog(summary.folder)] if self._listening else []
         if options.record:
-            files.append(Bag(summary.folder / BAG, layout, experiment.robot, options.namespace))
+            folder = summary.folder / BAG
+            files.append(Bag(folder, layout, experiment.robot, tick, options.namespace))
         self._recorder = Recorder(summary, layout, tick, files)
         rate = float(options.view or self._listening) if options.rate is None else options.rate
         self._pacer = Pacer(tick / rate) if rate else None
@@ -100,7 +101,8 @@ class Conductor:
     ) -> tuple[Status, str]:
         simulation, engine = self._simulation, self._simulation.engine
         end = simulation.experiment.tick_at(self._duration) + 1 if self._duration else math.inf
-        rows = np.zeros((_MAX_BLOCK, len(engine.outputs)))
+        width = len(engine.outputs)
+        rows = np.zeros((min(_MAX_BLOCK, 1 + _MAX_BLOCK_WORDS // width), width))
         count = 1
         while engine.tick < end:
             first, began, ending = engine.tick, time.perf_counter(), None
@@ -117,7 +119,7 @@ class Conductor:
             for watcher in watchers:
                 watcher(trace)
             fitting = count * block_seconds / (time.perf_counter() - began)
-            count = max(1, min(int(fitting), 4 * count, _MAX_BLOCK))
+            count = max(1, min(int(fitting), 4 * count, len(rows)))
         return "completed", ""
 
     def _wrap_up(self) -> None:

@@ -78,14 +78,16 @@ class NodeProcess:
         from neuromotor.ros.host import Host
 
         namespace, stop = self._plan["options"]["namespace"], self._stop
+        clock = domain.CLOCK
         if self._leads:
             resources.enter_context(domain.claim_namespace(namespace))
+            clock = resources.enter_context(domain.clock_topic())
         experiment = load(self._folder / FOLDER / EXPERIMENT)
         local, listen = self._plan["groups"][self._name], experiment.command.listen
         simulation = resources.enter_context(Simulation(experiment, local=local))
         simulation.scripted_commands = not listen
         engine, epoch = simulation.engine, self._plan["epoch"]
-        host = Host(engine, stop, namespace=namespace, epoch=epoch, listen=listen)
+        host = Host(engine, stop, namespace=namespace, epoch=epoch, listen=listen, clock=clock)
         ros.enter_context(closing(host))
         if not self._leads:
             self._started = True

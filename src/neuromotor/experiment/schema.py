@@ -11,6 +11,7 @@ from pydantic import (
     model_validator,
 )
 
+from neuromotor.control.command import Command, Gait
 from neuromotor.core.parameters import Parameters
 
 FORMAT = 1
@@ -58,6 +59,10 @@ class Event(Parameters):
     """The trunk's new height above normal in m, and its roll and pitch in rad."""
     sit: bool | None = None
     """True sits down, and false stands up."""
+    gait: Gait | None = None
+    """A quadruped's new gait."""
+    gaze: tuple[float, float] | None = None
+    """How far the head looks left and down, in rad."""
     push: Push | None = None
     """A push on the trunk."""
     disable_leg: str | None = None
@@ -66,13 +71,15 @@ class Event(Parameters):
     @model_validator(mode="after")
     def _does_something(self) -> "Event":
         if not (self.commands or self.push or self.disable_leg):
-            raise ValueError("this does nothing. Add cmd_vel, posture, sit, push or disable_leg.")
+            raise ValueError(
+                f"this does nothing. Add one of {', '.join(list(Event.model_fields)[1:])}."
+            )
         return self
 
     @property
     def commands(self) -> dict[str, Any]:
         """The new values of the `command` module's outputs."""
-        values = {"cmd_vel": self.cmd_vel, "posture": self.posture, "sit": self.sit}
+        values = {port: getattr(self, port) for port in Command.output_ports}
         return {port: value for port, value in values.items() if value is not None}
 
 
@@ -109,6 +116,8 @@ class Settings(Parameters):
     """Every random choice follows from it."""
     tick: float = Field(0.01, ge=1e-4, le=0.1, multiple_of=1e-6)
     """Seconds per tick."""
+    sensors: dict[Literal["camera", "scan"], Any] = {}
+    """For `camera` and `scan`: false removes the robot's; true or some keys fit or change it."""
     start: Start = Field(default_factory=Start)
     """The posture at the start."""
     body: dict[str, Any] = {}

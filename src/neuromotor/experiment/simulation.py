@@ -53,7 +53,7 @@ class Simulation:
         self.apply(cmd_vel=cmd_vel)
 
     def apply(self, **event: Any) -> None:
-        """Do now what a script's event can: cmd_vel, posture, sit, push or disable_leg."""
+        """Do now what a script's event can, such as `sit=True`."""
         with checked(lambda key: ".".join(map(str, key)) or "apply"):
             self._apply(Event(at=0, **event))
 

@@ -3,9 +3,11 @@
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
+
 from neuromotor.core.port import XYZ, XYZW
 from neuromotor.core.trace import Signal
-from neuromotor.messages.cdr import Template, columns
+from neuromotor.messages.cdr import ArrayTemplate, Template, columns
 from neuromotor.robots.robot import Robot
 
 BODY, SAFETY, COMMAND = ALWAYS_PRESENT = ("body", "safety", "command")
@@ -16,6 +18,8 @@ JOINT_STATE = "sensor_msgs/msg/JointState"
 WORLD_FRAME = "world"
 CMD_VEL = "cmd_vel"
 ROBOT_DESCRIPTION = "robot_description"
+CLOCK = "/clock"
+_CAMERA: dict[str, Any] = {"header": {"frame_id": "camera_optical_frame"}}
 
 
 def outputs_topic(module: str) -> str:
@@ -29,12 +33,12 @@ def signals_of(module: str, signals: Mapping[str, Signal]) -> dict[str, Signal]:
 
 
 def module_outputs(module: str, signals: Mapping[str, Signal], epoch: str = "") -> Template:
-    """Return the one message that carries all of a module's outputs.
+    """Return the one message that carries all of a module's outputs but its images.
 
     JointState is the standard type that pairs a stamp with named numbers. Its `frame_id` holds
     the `epoch`, which tells one run's messages from another's.
     """
-    own = signals_of(module, signals)
+    own = {port: s for port, s in signals_of(module, signals).items() if not s.is_image}
     spans = [signal.span for signal in own.values()] or [slice(0, 0)]
     values = {
         "header": {"frame_id": epoch},
@@ -42,6 +46,45 @@ def module_outputs(module: str, signals: Mapping[str, Signal], epoch: str = "") 
         "position": columns(slice(spans[0].start, spans[-1].stop)),
     }
     return Template(JOINT_STATE, values)
+
+
+def image_topic(name: str) -> str:
+    """Return the topic of the image 'module.port'."""
+    return "camera/image_raw" if name == f"{BODY}.image" else name.replace(".", "/")
+
+
+def image(signal: Signal) -> ArrayTemplate:
+    height, width, _ = signal.port.shape
+    values = {"height": height, "width": width, "encoding": "rgb8", "step": 3 * width}
+    return ArrayTemplate("sensor_msgs/msg/Image", values | _CAMERA, signal, ("data", np.uint8))
+
+
+def sensor_topics(robot: Robot, signals: Mapping[str, Signal], dt: float) -> dict[str, Template]:
+    """Return the scan and the camera's calibration, which go out with each reading."""
+    templates: dict[str, Template] = {}
+    values: dict[str, Any]
+    if camera := robot.sensors.camera:
+        focal, middle = camera.focal_length, ((camera.width - 1) / 2, (camera.height - 1) / 2)
+        k = np.array([[focal, 0, middle[0]], [0, focal, middle[1]], [0, 0, 1]])
+        values = {"height": camera.height, "width": camera.width, "distortion_model": "plumb_bob"}
+        values |= {"d": np.zeros(5), "k": k.ravel(), "r": np.eye(3).ravel()}
+        values |= {"p": (k @ np.eye(3, 4)).ravel(), **_CAMERA}
+        every = signals[f"{BODY}.image"].every
+        templates["camera/camera_info"] = Template("sensor_msgs/msg/CameraInfo", values, every)
+    if scan := robot.sensors.scan:
+        angles, signal = scan.angles(), signals[f"{BODY}.ranges"]
+        values = {
+            "header": {"frame_id": "scan_frame"},
+            "angle_min": angles[0],
+            "angle_max": angles[-1],
+            "angle_increment": np.ptp(angles) / max(scan.count - 1, 1),
+            "scan_time": signal.every * dt,
+            "range_max": scan.max_range,
+        }
+        # The count of its intensities, which is 0, follows the ranges.
+        kind, ranges = "sensor_msgs/msg/LaserScan", ("ranges", np.float32)
+        templates["scan"] = ArrayTemplate(kind, values, signal, ranges, after=4)
+    return templates
 
 
 def robot_topics(robot: Robot, signals: Mapping[str, Signal]) -> dict[str, Template]:
@@ -78,7 +121,7 @@ def robot_topics(robot: Robot, signals: Mapping[str, Signal]) -> dict[str, Templ
 
     truth = ("true_position", "orientation", "true_velocity", "angular_velocity")
     templates = {
-        "/clock": Template("rosgraph_msgs/msg/Clock", {}),
+        CLOCK: Template("rosgraph_msgs/msg/Clock", {}),
         "joint_states": Template(JOINT_STATE, joint_states),
         "joint_commands": Template(JOINT_STATE, joint_commands),
         "imu": Template("sensor_msgs/msg/Imu", imu),

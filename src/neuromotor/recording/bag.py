@@ -17,7 +17,7 @@ from neuromotor.recording.layout import Layout
 from neuromotor.recording.mcap_file import Block, McapFile
 from neuromotor.robots.robot import Robot
 
-LAYOUT_KEY = "neuromotor_layout"
+LAYOUT_KEY, IMAGE_KEY = "neuromotor_layout", "neuromotor_image"
 _CHUNK_BYTES = 2 << 20
 _CHUNKS_PER_FILE = 1000
 """Every commit rewrites the file's index, so that must not grow without end."""
@@ -38,27 +38,62 @@ def _offered_qos(name: str) -> list[dict[str, Any]]:
     return [profile]
 
 
+class _Lane:
+    """Messages that are due on the same ticks, on their way into one chunk."""
+
+    def __init__(self, templates: dict[int, Template], every: int) -> None:
+        self._templates, self._every = templates, every
+        capacity = 1 + _CHUNK_BYTES // sum(len(t.data) for t in templates.values())
+        self._block = Block({id_: t.data for id_, t in templates.items()}, capacity)
+        self._times = np.zeros(capacity, np.int64)
+        self.filled = 0
+
+    @property
+    def room(self) -> int:
+        """For how many more ticks."""
+        return (len(self._times) - self.filled) * self._every
+
+    def add(self, trace: Trace, first_tick: int) -> None:
+        due = trace.part(slice(-first_tick % self._every, None, self._every))
+        part = slice(self.filled, self.filled + len(due))
+        self._times[part] = np.rint(due.time * 1e6).astype(np.int64) * 1000
+        stamps = np.column_stack(np.divmod(self._times[part], NANO))
+        for id_, template in self._templates.items():
+            messages = self._block.messages[id_][part]
+            template.slots(messages).stamps[:] = stamps
+            template.write(messages, due.rows)
+        self.filled = part.stop
+
+    def empty_into(self, file: McapFile) -> None:
+        count, self.filled = self.filled, 0
+        if count:
+            file.add(self._block, self._times[:count])
+
+
 class Bag:
     """A bag that is whole after each `commit`. Messages are stamped with simulated time."""
 
-    def __init__(self, folder: Path, layout: Layout, robot: Robot, namespace: str = "") -> None:
+    def __init__(
+        self, folder: Path, layout: Layout, robot: Robot, dt: float, namespace: str = ""
+    ) -> None:
         signals = layout.signals
-        templates = topics.robot_topics(robot, signals)
+        templates = topics.robot_topics(robot, signals) | topics.sensor_topics(robot, signals, dt)
         templates[topics.CMD_VEL] = topics.latched_command(signals)
         notes = {}
         for module in layout.modules:
             templates[topics.outputs_topic(module)] = topics.module_outputs(module, signals)
             notes[topics.outputs_topic(module)] = {LAYOUT_KEY: layout.describe(module)}
-        self._ticking = dict(enumerate(templates.values(), 1))
+        for name in layout.images:
+            templates[topics.image_topic(name)] = topics.image(signals[name])
+            notes[topics.image_topic(name)] = {IMAGE_KEY: name}
+        lanes: dict[int, dict[int, Template]] = {}
+        for id_, template in enumerate(templates.values(), 1):
+            lanes.setdefault(template.every, {})[id_] = template
+        # The slowest go first, so that a reader has the images when it comes to their ticks.
+        self._lanes = [_Lane(lanes[every], every) for every in sorted(lanes, reverse=True)]
+        self._ticks = 0
         description = templates[topics.ROBOT_DESCRIPTION] = topics.robot_description(robot)
         self._define(templates, notes, namespace)
-
-        self._capacity = 1 + _CHUNK_BYTES // sum(len(t.data) for t in self._ticking.values())
-        self._block = Block({id_: t.data for id_, t in self._ticking.items()}, self._capacity)
-        self._slots = [t.slots(self._block.messages[id_]) for id_, t in self._ticking.items()]
-        self._rows = np.zeros((self._capacity, layout.width))
-        self._times = np.zeros(self._capacity, np.int64)
-        self._filled = 0
 
         folder.mkdir()
         self._folder = folder
@@ -100,29 +135,23 @@ class Bag:
     def add(self, trace: Trace) -> None:
         """Take some ticks. They reach the disk at the next commit."""
         while len(trace):
-            count = min(len(trace), self._capacity - self._filled)
-            room = slice(self._filled, self._filled + count)
-            self._rows[room] = trace.rows[:count]
-            self._times[room] = np.rint(trace.time[:count] * 1e6).astype(np.int64) * 1000
-            self._filled += count
+            count = min(len(trace), *(lane.room for lane in self._lanes))
+            for lane in self._lanes:
+                lane.add(trace.part(slice(count)), self._ticks)
+            self._ticks += count
             trace = trace.part(slice(count, None))
-            if self._filled == self._capacity:
-                self._add_chunk()
+            if not all(lane.room for lane in self._lanes):
+                self._add_chunks()
 
-    def _add_chunk(self) -> None:
-        count, self._filled = self._filled, 0
-        rows, times = self._rows[:count], self._times[:count]
-        stamps = np.column_stack(np.divmod(times, NANO))
-        for template, slots in zip(self._ticking.values(), self._slots, strict=True):
-            slots.stamps[:count] = stamps
-            slots.words[:count, template.words] = rows[:, template.columns]
+    def _add_chunks(self) -> None:
         if self._file.chunks >= _CHUNKS_PER_FILE:
             self._file.commit()
             self._file.close()
             self._files.append(self._file_entry())
             self._earlier_counts += self._file.counts
             self._file = self._new_file()
-        self._file.add(self._block, times)
+        for lane in self._lanes:
+            lane.empty_into(self._file)
 
     def _file_entry(self) -> dict[str, Any]:
         return {
@@ -134,8 +163,8 @@ class Bag:
 
     def commit(self) -> None:
         """Bring the files up to date."""
-        if self._filled:
-            self._add_chunk()
+        if self._lanes[-1].filled:
+            self._add_chunks()
         self._file.commit()
         files, counts = [*self._files, self._file_entry()], self._earlier_counts + self._file.counts
         information = {

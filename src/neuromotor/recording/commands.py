@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from neuromotor.core.errors import ConfigError
+from neuromotor.control.command import GAITS
+from neuromotor.core.errors import ConfigError, suggest
 from neuromotor.core.files import MIB, read_bytes
 from neuromotor.core.port import Floats
 from neuromotor.core.trace import Trace
@@ -19,6 +20,8 @@ _COLUMNS = {
     "cmd_vel": ["x", "y", "yaw"],
     "posture": ["height", "roll", "pitch"],
     "sit": ["sit"],
+    "gaze": ["pan", "tilt"],
+    "gait": ["gait"],
 }
 _HEADER = [name for names in _COLUMNS.values() for name in names]
 
@@ -36,7 +39,9 @@ class CommandLog:
         commands = trace.only([f"command.{port}" for port in list(_COLUMNS)[1:]]).rows
         changed = (commands != np.concatenate([self._last, commands[:-1]])).any(axis=1)
         rows = np.column_stack((trace.time.round(6), commands))[changed]
-        self._lines += [",".join(map(repr, row)) for row in rows.tolist()]
+        self._lines += [
+            ",".join([*map(repr, row), GAITS[int(gait)]]) for *row, gait in rows.tolist()
+        ]
         self._last = commands[-1:]
 
     def commit(self) -> None:
@@ -49,7 +54,7 @@ class CommandLog:
 
 
 def read_commands(path: Path) -> list[dict[str, Any]]:
-    """Read each row as the keys of a script's event. Posture and sit may be left out."""
+    """Read each row as the keys of a script's event. Only time and velocity must be there."""
     try:
         lines = read_bytes(path, MAX_BYTES).decode("utf-8-sig").splitlines()
         first = next(filter(str.strip, lines), "")
@@ -68,14 +73,19 @@ def read_commands(path: Path) -> list[dict[str, Any]]:
             raise ConfigError(f"{path}:{number}: too many values. Write decimals with a point.")
         cells = dict(zip(header, row, strict=False))
         values = {
-            key: [_number(cells.get(name, ""), f"{path}:{number}: {name}") for name in names]
+            key: [_value(cells.get(name, ""), name, f"{path}:{number}") for name in names]
             for key, names in present.items()
         }
         events.append({key: value if len(value) > 1 else value[0] for key, value in values.items()})
     return events
 
 
-def _number(text: str, place: str) -> float:
+def _value(text: str, column: str, line: str) -> float | str:
+    place = f"{line}: {column}"
+    if column == "gait":
+        if text.lower() not in GAITS:
+            raise ConfigError(f"{place} cannot be '{text:.40}'. {suggest(text, GAITS)}")
+        return text.lower()
     try:
         value = float(text)
     except ValueError:

@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from neuromotor.core.module import Plot
-from neuromotor.core.port import Floats
+from neuromotor.core.port import Floats, Pixels
 from neuromotor.core.trace import Trace
 from neuromotor.recording import gait
 from neuromotor.recording.digest import Digest
@@ -18,6 +18,7 @@ from neuromotor.recording.digest import Digest
 _DETAIL_SECONDS = 15.0
 _SMOOTHING_SECONDS = 2.0
 _MAX_LINES = 24
+_FILM_COLUMNS = 6
 _STYLE = {
     "svg.fonttype": "none",
     "text.parse_math": False,
@@ -108,6 +109,20 @@ def _bands(title: str, time: Floats, rows: Mapping[str, gait.Flags]) -> Drawing:
     return _drawing(title, axes)
 
 
+def _film(name: str, frames: list[tuple[float, Pixels]]) -> Drawing:
+    height, width, _ = frames[0][1].shape
+    rows = -(-len(frames) // _FILM_COLUMNS)
+    figure = Figure((9, rows * (0.25 + np.clip(1.4 * height / width, 0.3, 2))))
+    layout = {"left": 0.01, "right": 0.99, "bottom": 0, "top": 1 - 0.2 / figure.get_figheight()}
+    grid = figure.add_gridspec(rows, _FILM_COLUMNS, wspace=0.06, hspace=0.25, **layout)
+    for cell, (time, image) in enumerate(frames):
+        axes = figure.add_subplot(grid[cell])
+        axes.imshow(image, interpolation="nearest", aspect="equal" if height > 8 else "auto")
+        axes.set_title(f"{time:g} s", fontsize=8, pad=2)
+        axes.set_axis_off()
+    return _drawing(f"Images of {name}", axes)
+
+
 def _by_side(names: list[str]) -> list[str]:
     """Put left legs before right ones, as gait diagrams do."""
     return sorted(names, key=lambda name: name.endswith("r"))
@@ -163,7 +178,7 @@ def intervals(
 
 
 def draw(digest: Digest) -> list[Drawing]:
-    """Return the path, the speeds, the footfalls and the modules' own plots."""
+    """Return the path, any images, the speeds, the footfalls and the modules' own plots."""
     whole, recent = digest.overview(), digest.recent(_DETAIL_SECONDS)
     legs = list(recent.signals["body.foot_load"].port.fields)
     standing = dict(zip(legs, gait.footfalls(recent).T, strict=True))
@@ -175,6 +190,7 @@ def draw(digest: Digest) -> list[Drawing]:
         feet = {leg: standing[leg] for leg in _by_side(legs)}
         return [
             _path(whole),
+            *(_film(name, frames) for name, frames in digest.frames.items()),
             *_speeds(whole),
             _bands("Footfalls (dark while the foot carries load)", recent.time, feet),
             *(_module_plot(plots, whole, recent) for plots in by_title.values()),

@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass
 
 from neuromotor.core.engine import Engine
 from neuromotor.core.module import Plot
-from neuromotor.core.port import Port, spans
+from neuromotor.core.port import ImagePort, Port, spans
 from neuromotor.core.trace import Signal
 from neuromotor.messages.topics import signals_of
 
@@ -28,13 +28,17 @@ class Layout:
         return list(self.plots)
 
     @property
+    def images(self) -> list[str]:
+        return [name for name, signal in self.signals.items() if signal.is_image]
+
+    @property
     def width(self) -> int:
         return sum(signal.port.size for signal in self.signals.values())
 
     def describe(self, module: str) -> str:
         """Return one module's share as JSON."""
         ports = {
-            name: {"axes": signal.port.axes, "unit": signal.port.unit}
+            name: {"axes": signal.port.axes, "unit": signal.port.unit, "image": signal.is_image}
             for name, signal in signals_of(module, self.signals).items()
         }
         plots = [asdict(plot) for plot in self.plots[module]]
@@ -46,5 +50,7 @@ class Layout:
         for entry in map(json.loads, descriptions):
             plots[entry["module"]] = [Plot(**plot) for plot in entry["plots"]]
             for name, port in entry["ports"].items():
-                ports[f"{entry['module']}.{name}"] = Port(*port["axes"], unit=port["unit"])
+                axes, unit = port["axes"], port["unit"]
+                made = ImagePort(*axes[:2]) if port["image"] else Port(*axes, unit=unit)
+                ports[f"{entry['module']}.{name}"] = made
         return cls({name: Signal(ports[name], span) for name, span in spans(ports).items()}, plots)

@@ -125,7 +125,7 @@ class McapFile:
         )
         self._append(chunk, indexes.tobytes())
         self.counts.update(dict.fromkeys(block.messages, len(times)))
-        self.start, self.end = self.start if self.chunks else first, last
+        self.start, self.end = min(self.start, first) if self.chunks else first, max(self.end, last)
         self.chunks += 1
 
     def _ending(self) -> bytes:

@@ -1,7 +1,8 @@
 """A leg: a chain of joints that ends in a foot."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+import itertools
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -28,7 +29,8 @@ def filled(values: Any, count: int) -> Any:
 
 @dataclass(frozen=True)
 class Leg:
-    """A chain of joints that ends in a foot. Positions are in the trunk's frame.
+    """A chain of joints that ends in a foot. Positions are in the trunk's frame, with any spine
+    straight.
 
     Attributes:
         chain: The leg as `kinematics` takes it.
@@ -53,6 +55,13 @@ class Leg:
     @property
     def joint_names(self) -> list[str]:
         return [joint.name for joint in self.joints]
+
+    def from_trunk(self, description: Description) -> "Leg":
+        """Return the leg together with the joints of the spine that it hangs from."""
+        joints = description.path_to(self.foot_body)
+        rest = [*np.zeros(len(joints) - len(self.joints)), *self.chain["rest"]]
+        chain = _chain(description, joints, self.foot_offset, rest)
+        return replace(self, joints=tuple(joints), chain=chain)
 
     def padded(self, count: int) -> Record:
         """Return the chain, filled up with joints that have no axis and so move nothing."""
@@ -105,29 +114,39 @@ class Leg:
         return angles
 
 
+def _chain(
+    description: Description, joints: Sequence[Joint], foot: Floats, rest: Sequence[float]
+) -> dict[str, Any]:
+    poses = [description.rest_poses[joint.child] for joint in joints]
+    return {
+        "axes": np.array([at[:3, :3] @ j.axis for at, j in zip(poses, joints, strict=True)]),
+        "points": np.array([at[:3, 3] for at in poses]),
+        "foot": (poses[-1] @ pose(foot))[:3, 3],
+        "lower": np.array([joint.lower for joint in joints]),
+        "upper": np.array([joint.upper for joint in joints]),
+        "rest": np.array([np.clip(a, j.lower, j.upper) for a, j in zip(rest, joints, strict=True)]),
+    }
+
+
 def make_leg(
-    name: str, settings: LegProfile, description: Description, radius: float | None = None
+    name: str,
+    settings: LegProfile,
+    description: Description,
+    radius: float | None = None,
+    spine: Collection[str] = (),
 ) -> Leg:
     if settings.foot not in description.frames:
         hint = suggest(settings.foot, description.frames)
         raise ConfigError(f"the URDF has no link '{settings.foot}'. {hint}")
     body, offset = description.frames[settings.foot]
-    joints = description.path_to(body)
+    joints = list(itertools.dropwhile(lambda j: j.name in spine, description.path_to(body)))
     if len(joints) < 2:
         raise ConfigError(f"a leg needs two joints or more; '{settings.foot}' has {len(joints)}.")
     rest = settings.angles or [(joint.lower + joint.upper) / 2 for joint in joints]
     if len(rest) != len(joints):
         raise ConfigError(f"the leg has {len(joints)} joints, but {len(rest)} angles are given.")
-    offset = offset @ pose(settings.tip)
-    poses = [description.rest_poses[joint.child] for joint in joints]
-    chain = {
-        "axes": np.array([at[:3, :3] @ j.axis for at, j in zip(poses, joints, strict=True)]),
-        "points": np.array([at[:3, 3] for at in poses]),
-        "foot": (poses[-1] @ offset)[:3, 3],
-        "lower": np.array([joint.lower for joint in joints]),
-        "upper": np.array([joint.upper for joint in joints]),
-        "rest": np.array([np.clip(a, j.lower, j.upper) for a, j in zip(rest, joints, strict=True)]),
-    }
+    foot = (offset @ pose(settings.tip))[:3, 3]
+    chain = _chain(description, joints, foot, rest)
     radius = radius or 0.12 * float(np.linalg.norm(settings.stance))
-    stance = poses[0][:3, 3] + settings.stance
-    return Leg(name, tuple(joints), chain, body, offset[:3, 3], radius, stance)
+    stance = chain["points"][0] + settings.stance
+    return Leg(name, tuple(joints), chain, body, foot, radius, stance)

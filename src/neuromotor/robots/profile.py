@@ -2,9 +2,10 @@
 
 from typing import Literal
 
-from pydantic import Field, NonNegativeFloat, PositiveFloat
+from pydantic import Field, NonNegativeFloat, PositiveFloat, model_validator
 
 from neuromotor.core.parameters import Parameters
+from neuromotor.robots.sensors import Sensors
 
 FORMAT = 1
 Contact = Literal["load", "torque", "predicted"]
@@ -12,7 +13,7 @@ Contact = Literal["load", "torque", "predicted"]
 
 class LegProfile(Parameters):
     foot: str
-    """The link that has the foot. The leg is every joint between the trunk and it."""
+    """The link that has the foot. The leg is every joint from the trunk or spine to it."""
     tip: tuple[float, float, float] = (0.0, 0.0, 0.0)
     """The foot in that link's frame, in m."""
     ball: PositiveFloat | None = None
@@ -31,10 +32,46 @@ class Drives(Parameters):
     """The damper beside that spring, in N·m·s/rad."""
     armature: NonNegativeFloat = 0.0
     """The inertia of a drive's gears at the joint, in kg·m². Light links need it to be stable."""
+    gazebo: Literal["torque", "velocity"] = "torque"
+    """How Gazebo drives a joint: by the spring's torque, with the armature added to the link's
+    inertia, or stiffly by velocity up to the torque limit, which suits links of a few grams."""
     effort: PositiveFloat | None = None
     """Replaces the URDF's torque limits, in N·m."""
     speed: PositiveFloat | None = None
     """Replaces the URDF's speed limits, in rad/s."""
+
+
+class Head(Parameters):
+    pan: str
+    """The joint that turns it to the left."""
+    tilt: str
+    """The joint that turns it down."""
+
+
+class Tendon(Parameters):
+    reel: PositiveFloat
+    """The reel's radius, in m."""
+    anchors: tuple[PositiveFloat, PositiveFloat]
+    """How far before and behind the joint the tendon is held, in m."""
+    length: PositiveFloat
+    """The tendon between those two while the reel is at 0, in m."""
+
+
+class Transmission(Parameters):
+    joints: list[str] = Field(min_length=1)
+    """The joints that this servo turns, in equal shares."""
+    ratio: float = 1.0
+    """Their summed angle, or that of the tendon's reel, per angle of the servo."""
+    tendon: Tendon | None = None
+    """A tendon that bends one joint against a spring."""
+
+    @model_validator(mode="after")
+    def _is_possible(self) -> "Transmission":
+        if not self.ratio:
+            raise ValueError("the ratio must not be 0.")
+        if self.tendon and len(self.joints) > 1:
+            raise ValueError("a tendon bends one joint.")
+        return self
 
 
 class Step(Parameters):
@@ -97,11 +134,21 @@ class Model(Parameters):
 
 class Profile(Model):
     legs: dict[str, LegProfile] = Field(min_length=1)
-    """The legs by name. Walknet needs fl, fr, ml, mr, hl and hr."""
+    """The legs by name. Walknet needs fl, fr, ml, mr, hl and hr; a quadruped fl, fr, hl and hr."""
+    spine: list[str] = []
+    """The joints that bend the trunk sideways, from front to hind. Legs may hang behind them."""
+    tail: list[str] = []
+    """The joints that swing the tail sideways."""
+    head: Head | None = None
+    """The neck's joints."""
     foot_radius: PositiveFloat | None = None
     """A contact within this many metres of a foot loads it. By default, 12% of its `stance`."""
     drives: Drives
     """How the joints are driven."""
+    transmissions: dict[str, Transmission] = {}
+    """By name, the hardware's servos that do not turn one joint directly."""
+    sensors: Sensors = Field(default_factory=Sensors)
+    """Its camera and range sensor. An experiment can change them."""
     step: Step
     """The step that suits this robot."""
     seat: Seat = Field(default_factory=Seat)

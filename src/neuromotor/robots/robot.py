@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -9,13 +10,15 @@ import numpy as np
 
 from neuromotor.core import files
 from neuromotor.core.document import Document
-from neuromotor.core.errors import ConfigError
+from neuromotor.core.errors import ConfigError, suggest
 from neuromotor.core.kernel import as_record
-from neuromotor.core.port import Floats, Port
-from neuromotor.robots import kinematics, profile, repair
+from neuromotor.core.port import Floats, ImagePort, Port
+from neuromotor.robots import kinematics, meshes, profile, repair
 from neuromotor.robots.geometry import GRAVITY, Shape, pose
 from neuromotor.robots.leg import Leg, filled, make_leg
 from neuromotor.robots.profile import Profile
+from neuromotor.robots.sensors import Sensor, Sensors
+from neuromotor.robots.transmission import Servos
 from neuromotor.robots.urdf import Description, Joint, read_urdf
 from neuromotor.robots.vectors import vec
 
@@ -54,6 +57,15 @@ class Robot:
     def joint_names(self) -> list[str]:
         return [joint.name for joint in self.joints]
 
+    @property
+    def sensors(self) -> Sensors:
+        return self.profile.sensors
+
+    @cached_property
+    def servos(self) -> Servos:
+        """The hardware's servos, and the conversion to their angles."""
+        return Servos(self.joints, self.profile.transmissions)
+
     def limits(self, which: str) -> Floats:
         """Return each joint's 'lower', 'upper', 'effort' or 'speed' limit."""
         return np.array([getattr(joint, which) for joint in self.joints])
@@ -68,14 +80,15 @@ class Robot:
         balls = [(s.size[0], s.pose[:3, 3] - leg.foot_offset) for s in shapes if s.kind == "sphere"]
         return max((radius for radius, gap in balls if gap @ gap < radius**2 / 4), default=0.0)
 
-    def all_chains(self, order: Sequence[str] | None = None) -> dict[str, Any]:
+    def all_chains(self, order: Sequence[str] | None = None, spine: bool = False) -> dict[str, Any]:
         """Return the legs for a kernel that loops over them.
 
         `chains` are the records, `joints` their joints' indices and `counts` their lengths.
+        With `spine`, a chain begins with the joints of the spine that carry the leg.
         """
         legs = [self.legs[name] for name in order or self.legs]
+        legs = [leg.from_trunk(self.description) if spine else leg for leg in legs]
         most = max(len(leg.joints) for leg in legs)
-
         return {
             "chains": np.array([leg.padded(most) for leg in legs]),
             "joints": np.array([filled(self.indices(leg), most) for leg in legs]),
@@ -109,19 +122,47 @@ class Robot:
             moments += [m * at for m, at, _ in self._masses(leg, self.posture[self.indices(leg)])]
         return np.asarray(np.sum(moments, axis=0) / self.mass)
 
-    def angle_port(self, doc: str, leg: Leg | None = None, at_posture: bool = False) -> Port:
-        """Return a port for the angles of all joints, or of one leg's."""
-        indices = self.indices(leg) if leg else list(range(len(self.joints)))
-        names = [self.joint_names[index] for index in indices]
-        default = self.posture[indices] if at_posture else None
+    def angle_port(
+        self, doc: str, part: Leg | Sequence[str] | None = None, at_posture: bool = False
+    ) -> Port:
+        """Return a port for the angles of all joints, of one leg's, or of those named."""
+        names = part.joint_names if isinstance(part, Leg) else list(part or self.joint_names)
+        default = self.posture[list(map(self.joint_names.index, names))] if at_posture else None
         return Port(names, unit="rad", doc=doc, default=default)
+
+    def image_port(self, doc: str = "", every: int = 1) -> ImagePort:
+        """Return a port for images of the camera's size."""
+        if (camera := self.sensors.camera) is None:
+            raise ConfigError(f"{self.name} has no camera. Add 'sensors: {{camera: {{}}}}'.")
+        return ImagePort(camera.height, camera.width, doc=doc, every=every)
 
     def standing_at(self, feet: Mapping[str, Floats]) -> "Robot":
         """Return this robot with some feet starting at other positions in the trunk's frame."""
         posture = self.posture.copy()
         for name, foot in feet.items():
             posture[self.indices(self.legs[name])] = self.legs[name].angles(foot)
-        return Robot(self.profile, self.description, self.legs, self.joints, posture)
+        return replace(self, posture=posture)
+
+    def mount(self, sensor: Sensor) -> tuple[str, Floats]:
+        """Return the body that carries a sensor, and the sensor's pose in it."""
+        description = self.description
+        link = sensor.link or description.root
+        if link not in description.frames:
+            raise ConfigError(f"the URDF has no link '{link}'. {suggest(link, description.frames)}")
+        body, offset = description.frames[link]
+        place = np.array(sensor.xyz or (0.0, 0.0, 0.0))
+        if not (sensor.link or sensor.xyz):
+            outline = np.vstack([place, meshes.outline(description.bodies[body].collisions)])
+            place = (outline.min(axis=0) + outline.max(axis=0)) / 2
+            place[0] = outline[:, 0].max()
+        return body, offset @ pose(place, sensor.rpy)
+
+    def fitted(self, name: str, sensor: Sensor | None) -> "Robot":
+        """Return this robot with another 'camera' or 'scan', or without one."""
+        if sensor:
+            self.mount(sensor)
+        sensors = self.sensors.model_copy(update={name: sensor})
+        return replace(self, profile=self.profile.model_copy(update={"sensors": sensors}))
 
 
 def load_robot(name: str | Path) -> Robot:
@@ -144,24 +185,51 @@ def build_robot(document: Document) -> Robot:
         _check_physical(description)
         if settings.repair or limits:
             description.urdf = repair.rewritten(description)
+    parts = _parts(document, settings, description)
     legs: dict[str, Leg] = {}
     angles: dict[str, float] = {}
     for leg_name, leg_settings in settings.legs.items():
         with document.at("legs", leg_name, "foot"):
             leg = legs[leg_name] = make_leg(
-                leg_name, leg_settings, description, settings.foot_radius
+                leg_name, leg_settings, description, settings.foot_radius, settings.spine
             )
             if radius := leg_settings.ball:
                 ball = Shape("sphere", (radius,), pose(leg.foot_offset))
                 description.bodies[leg.foot_body].collisions.append(ball)
             if shared := angles.keys() & leg.joint_names:
-                raise ConfigError(f"joint '{min(shared)}' already belongs to another leg.")
+                raise ConfigError(
+                    f"joint '{min(shared)}' already belongs to another leg. "
+                    "If it bends the trunk, list it under spine."
+                )
+            if shared := parts.keys() & leg.joint_names:
+                raise ConfigError(f"joint '{min(shared)}' is listed under {parts[min(shared)]}.")
         with document.at("legs", leg_name, "stance"):
             angles.update(zip(leg.joint_names, leg.angles(leg.stance), strict=True))
     joints = [joint for leg in legs.values() for joint in leg.joints]
     joints += [joint for joint in description.joints if joint.name not in angles]
     posture = [angles.get(j.name, np.clip(0.0, j.lower, j.upper)) for j in joints]
-    return Robot(settings, description, legs, tuple(joints), np.array(posture))
+    robot = Robot(settings, description, legs, tuple(joints), np.array(posture))
+    with document.at("transmissions"):
+        robot.servos.from_joints(robot.posture)
+    for name, sensor in settings.sensors:
+        with document.at("sensors", name, "link"):
+            robot = robot.fitted(name, sensor)
+    return robot
+
+
+def _parts(document: Document, settings: Profile, description: Description) -> dict[str, str]:
+    """Return 'spine', 'tail' or 'head' for each joint that the profile lists under one."""
+    known, parts = [joint.name for joint in description.joints], dict[str, str]()
+    head = [settings.head.pan, settings.head.tilt] if settings.head else []
+    for part, names in {"spine": settings.spine, "tail": settings.tail, "head": head}.items():
+        for name in names:
+            with document.at(part):
+                if name not in known:
+                    raise ConfigError(f"no joint '{name}' turns. {suggest(name, known)}")
+                if name in parts:
+                    raise ConfigError(f"joint '{name}' is already listed under {parts[name]}.")
+            parts[name] = part
+    return parts
 
 
 def _check_physical(description: Description) -> None:

@@ -27,7 +27,8 @@ class _End:
 
     def __init__(self, template: Template, engine: Engine, tick: float, every: int) -> None:
         self._buffer = bytearray(template.data)
-        slots = template.slots(np.frombuffer(self._buffer, np.uint8)[None])
+        self._message = np.frombuffer(self._buffer, np.uint8)[None]
+        slots = template.slots(self._message)
         self._stamp, self._words = slots.stamps[0].data, slots.words[0]
         self._template, self._engine, self._every = template, engine, every
         self._tick_nanoseconds = round(tick * NANO)
@@ -50,6 +51,15 @@ class Sender(_End):
             self._set_stamp(tick)
             self._words[template.words] = self._engine.outputs[template.columns]
             self._publish(bytes(self._buffer))
+
+
+class ArraySender(Sender):
+    """The same for an image or a scan."""
+
+    def __call__(self) -> None:
+        if self._engine.tick % self._every == 0:
+            self._template.write(self._message, self._engine.outputs[None])
+            super().__call__()
 
 
 class Receiver(_End):
@@ -88,3 +98,12 @@ class Receiver(_End):
             message, self._early = self._early or self._await(tick), None
             numbers = memoryview(message)[self._head_size :][: self._outputs.nbytes]
             self._outputs[:] = numbers.cast("d")
+
+
+class ImageReceiver(Receiver):
+    """The same for one image."""
+
+    def __call__(self) -> None:
+        if self._engine.tick % self._every == 0:
+            message = np.frombuffer(self._await(self._engine.tick), np.uint8)
+            self._template.read(message[None], self._engine.outputs[None])

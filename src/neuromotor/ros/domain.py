@@ -2,12 +2,18 @@
 
 import errno
 import importlib.util
+import logging
 import os
 import socket
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from neuromotor.core.errors import ConfigError
 
+logger = logging.getLogger(__name__)
+
+CLOCK, _OWN_CLOCK = "/clock", "body/clock"
 _PACKAGES = ("rclpy", "sensor_msgs", "geometry_msgs", "nav_msgs", "rosgraph_msgs", "std_msgs")
 MAX_LOCALHOST_PROCESSES = 28
 """Fast DDS looks for 32 participants on localhost, and the user's tools need some."""
@@ -29,23 +35,41 @@ def domain_id() -> str:
     return os.environ.get("ROS_DOMAIN_ID") or "0"
 
 
-def claim_namespace(namespace: str) -> socket.socket:
-    """Keep a second robot from obeying the same topics, for as long as the result is open.
+def _claim(name: str) -> socket.socket | None:
+    """Hold a name in this domain for as long as the result is open, unless it is taken.
 
     An abstract socket name belongs to the network, as DDS traffic does, and dies with its owner.
     """
     claim = socket.socket(socket.AF_UNIX)
     try:
-        claim.bind(f"\0neuromotor/{int(domain_id())}/{namespace}"[:107])
+        claim.bind(f"\0neuromotor/{int(domain_id())}{name}"[:107])
     except OSError as error:
         claim.close()
         if error.errno != errno.EADDRINUSE:
             raise
-        raise ConfigError(
-            f"a robot is already running in the namespace /{namespace} of ROS domain "
-            f"{domain_id()}. Stop it, or give this one another namespace."
-        ) from None
+        return None
     return claim
+
+
+def claim_namespace(namespace: str) -> socket.socket:
+    """Keep a second robot from obeying the same topics, for as long as the result is open."""
+    if claim := _claim(f"/{namespace}"):
+        return claim
+    raise ConfigError(
+        f"a robot is already running in the namespace /{namespace} of ROS domain "
+        f"{domain_id()}. Stop it, or give this one another namespace."
+    )
+
+
+@contextmanager
+def clock_topic() -> Iterator[str]:
+    """Yield /clock, or a topic of the namespace if another simulation keeps that time."""
+    if claim := _claim(":clock"):
+        with claim:
+            yield CLOCK
+    else:
+        logger.info("Another run publishes %s, so this one's time is on %s.", CLOCK, _OWN_CLOCK)
+        yield _OWN_CLOCK
 
 
 def restrict_discovery(discovery: str) -> None:

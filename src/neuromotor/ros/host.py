@@ -22,10 +22,11 @@ from neuromotor.control.command import Command
 from neuromotor.core.engine import Engine, Stage
 from neuromotor.core.errors import RunError
 from neuromotor.core.stop import Stop
+from neuromotor.core.trace import Signal
 from neuromotor.messages import topics
 from neuromotor.messages.topics import BODY, COMMAND
 from neuromotor.ros import parameters
-from neuromotor.ros.channels import Receiver, Sender, message_class
+from neuromotor.ros.channels import ArraySender, ImageReceiver, Receiver, Sender, message_class
 from neuromotor.ros.raw import Inbox
 from neuromotor.ros.teleop import Listener
 
@@ -44,11 +45,13 @@ class Host:
     Args:
         epoch: Tells this run's messages from those of any other.
         listen: Whether the `command` module obeys the `cmd_vel` topic.
+        clock: The topic for the simulated time.
     """
 
     def __init__(
-        self, engine: Engine, stop: Stop, *, namespace: str, epoch: str, listen: bool
+        self, engine: Engine, stop: Stop, *, namespace: str, epoch: str, listen: bool, clock: str
     ) -> None:
+        self._clock_topic = clock
         self._engine, self._stop, self._epoch, self._listen = engine, stop, epoch, listen
         self._tick = engine.graph.modules[BODY].dt
         # A slow module's process may be this many ticks behind with its reading.
@@ -80,7 +83,7 @@ class Host:
             for link in engine.graph.links:
                 if link.target == name and not link.delayed:
                     stages += self._receive(link.source, name)
-            stages += [*self._listener(name), *engine.plan([name]), self._sender(name)]
+            stages += [*self._listener(name), *engine.plan([name]), *self._senders(name)]
         if leads:
             for name in engine.order:
                 stages += self._receive(name, BODY)
@@ -99,17 +102,35 @@ class Host:
             return []
         topic, node = topics.outputs_topic(source), self._nodes[user]
         receiver = Receiver(node, topic, self._qos, self._stop, *self._outputs_of(source))
-        self._receivers[source] = receiver
-        self._inboxes.append(receiver.inbox)
-        return [receiver]
+        new = {source: receiver}
+        for name, signal in self._images_of(source).items():
+            if BODY in self._nodes or self._is_needed(source, name):
+                end = topics.image(signal), self._engine, self._tick, signal.every
+                new[name] = ImageReceiver(
+                    node, topics.image_topic(name), self._qos, self._stop, *end
+                )
+        self._receivers |= new
+        self._inboxes += [receiver.inbox for receiver in new.values()]
+        return list(new.values())
+
+    def _images_of(self, module: str) -> dict[str, Signal]:
+        own = topics.signals_of(module, self._engine.signals)
+        return {f"{module}.{port}": signal for port, signal in own.items() if signal.is_image}
+
+    def _is_needed(self, module: str, image: str) -> bool:
+        return self._engine.graph.is_used(module, image.partition(".")[2], by=self._nodes)
 
     def _outputs_of(self, name: str) -> tuple[object, ...]:
         template = topics.module_outputs(name, self._engine.signals, self._epoch)
         return template, self._engine, self._tick, self._engine.graph.every[name]
 
-    def _sender(self, name: str) -> Sender:
-        topic = topics.outputs_topic(name)
-        return Sender(self._nodes[name], topic, self._qos, *self._outputs_of(name))
+    def _senders(self, module: str) -> list[Stage]:
+        node, stages = self._nodes[module], list[Stage]()
+        for name, signal in self._images_of(module).items():
+            end = topics.image(signal), self._engine, self._tick, signal.every
+            stages.append(ArraySender(node, topics.image_topic(name), self._qos, *end))
+        topic = topics.outputs_topic(module)
+        return [*stages, Sender(node, topic, self._qos, *self._outputs_of(module))]
 
     def _listener(self, name: str) -> list[Stage]:
         if not (name == COMMAND and self._listen):
@@ -128,9 +149,13 @@ class Host:
         node.create_publisher(text_type, topics.ROBOT_DESCRIPTION, _kept(1)).publish(
             description.data
         )
+        ticking = topics.robot_topics(robot, engine.signals)
+        ticking[self._clock_topic] = ticking.pop(topics.CLOCK)
+        slow = topics.sensor_topics(robot, engine.signals, self._tick)
         return [
-            Sender(node, topic, _STANDARD_DEPTH, template, engine, self._tick, 1)
-            for topic, template in topics.robot_topics(robot, engine.signals).items()
+            kind(node, topic, _STANDARD_DEPTH, template, engine, self._tick, template.every)
+            for kind, templates in ((Sender, ticking), (ArraySender, slow))
+            for topic, template in templates.items()
         ]
 
     def await_peers(self) -> None:

@@ -1,15 +1,15 @@
-"""Obeys the topics `cmd_vel`, `cmd_pose` and `sit`, and stops when `cmd_vel` falls silent."""
+"""Obeys the command topics, and stops when `cmd_vel` falls silent."""
 
 import logging
 import math
 
 import numpy as np
-from geometry_msgs.msg import Pose, Twist, TwistStamped
+from geometry_msgs.msg import Pose, Twist, TwistStamped, Vector3
 from rclpy.node import Node
 from rclpy.qos import QoSProfile, ReliabilityPolicy
-from std_msgs.msg import Bool
+from std_msgs.msg import Bool, String
 
-from neuromotor.control.command import Command
+from neuromotor.control.command import GAITS, Command
 from neuromotor.messages.topics import CMD_VEL
 from neuromotor.robots.vectors import attitude
 from neuromotor.ros.raw import Inbox
@@ -27,7 +27,13 @@ class Listener:
     def __init__(self, node: Node, command: Command) -> None:
         self._node, self._command = node, command
         self._type = TwistStamped if command.params.stamped else Twist
-        types = {CMD_VEL: self._type, "cmd_pose": Pose, "sit": Bool}
+        types = {
+            CMD_VEL: self._type,
+            "cmd_pose": Pose,
+            "sit": Bool,
+            "gait": String,
+            "gaze": Vector3,
+        }
         self.inboxes = [Inbox(node, kind, topic, _QOS) for topic, kind in types.items()]
         self._patience = math.ceil(command.params.timeout / command.dt - 1e-6)
         self._silent_ticks = 0
@@ -36,7 +42,13 @@ class Listener:
         node.create_timer(1.0, self._check_publishers)
 
     def __call__(self) -> None:
-        message, pose, sit = (inbox.take(raw=False) for inbox in self.inboxes)
+        message, pose, sit, gait, gaze = (inbox.take(raw=False) for inbox in self.inboxes)
+        if gait is not None and gait.data in GAITS:
+            self._command.latch("gait", gait.data)
+        elif gait is not None:
+            self._warn(f"There is no gait {gait.data!r:.40}. The gaits are {', '.join(GAITS)}.")
+        if gaze is not None:
+            self._command.latch("gaze", np.nan_to_num((gaze.z, gaze.y)))
         if sit is not None:
             self._command.latch("sit", sit.data)
         if pose is not None:

@@ -1,0 +1,1 @@
+"""A rhythmic controller for a quadruped with planar legs, after the TUM robot mouse."""
