@@ -5,16 +5,32 @@ import sys
 import time
 from pathlib import Path
 
-from neuromotor import Simulation, load
+from neuromotor import Experiment, Simulation, load
 
 ROOT = Path(__file__).parents[1]
 COMPASS = ROOT / "docs/example/compass.yaml"
 MODULES = Path(__file__).with_name("user_modules.py")
 NEUROMOTOR = [sys.executable, "-m", "neuromotor"]
+SEEING = {
+    "world": "maze",
+    "command": {"cmd_vel": (0, 0, 0.3)},
+    "sensors.scan": True,
+    "modules.eye": {"type": f"{MODULES}:Negative", "every": 3},
+    "modules.sum": {"type": f"{MODULES}:RedSum"},
+    "connections": [
+        {"from": "command.cmd_vel", "to": "quadruped.cmd_vel"},
+        {"from": "body.joint_position", "to": "odometry.joint_position"},
+        {"from": "quadruped.stance", "to": "odometry.stance"},
+        {"from": "quadruped.joint_command", "to": "safety.joint_command"},
+        {"from": "body.image", "to": "eye.image"},
+        {"from": "eye.corner", "to": "sum.image"},
+    ],
+}
+"""Changes to mouse_walk, which pass its images through a Python module and a kernel."""
 
 
 def simulate(name, seconds, **changes):
-    with Simulation(load(name, **changes)) as simulation:
+    with Simulation(name if isinstance(name, Experiment) else load(name, **changes)) as simulation:
         return simulation.advance(seconds)
 
 

@@ -4,7 +4,7 @@ import os
 import signal
 import subprocess
 import time
-from contextlib import contextmanager
+from contextlib import chdir, contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +12,7 @@ import pytest
 
 from neuromotor import Summary, load, read_run, run
 
-from support import COMPASS, MODULES, NEUROMOTOR, alive, cli, simulate, wait_for
+from support import COMPASS, MODULES, NEUROMOTOR, SEEING, alive, cli, simulate, wait_for
 
 pytestmark = pytest.mark.ros
 
@@ -89,6 +89,55 @@ def test_slow_delayed_and_portless_modules_give_the_same_numbers_too(small, sim)
     changes = {"sim": sim, "duration": 1, "set": {"modules.idle": {"type": f"{MODULES}:Idle"}}}
     assert run(load(small, **changes), host="ros", out="out").reason == ""
     np.testing.assert_array_equal(read_run("out").rows, simulate(small, 1.01, **changes).rows)
+
+
+def test_the_mouse_and_its_images_give_the_same_numbers_too():
+    experiment = load("mouse_walk", duration=2, set=SEEING)
+    assert run(experiment, host="ros", out="out").reason == ""
+    assert set(pids()) >= {"rhythm", "leg_hl", "spine", "tail", "head", "eye", "sum"}
+    assert read_run("out").rows.tobytes() == simulate(experiment, 2.01).rows.tobytes()
+
+
+def test_an_outside_program_drives_the_mouse_beside_hector_and_sees_its_camera(outsider):
+    from geometry_msgs.msg import Twist, Vector3
+    from nav_msgs.msg import Odometry
+    from rclpy.qos import qos_profile_sensor_data as qos
+    from rosgraph_msgs.msg import Clock
+    from sensor_msgs.msg import Image, LaserScan
+    from std_msgs.msg import String
+
+    seen = {}
+    topics = {"h/ground_truth/odom": Odometry, "m/ground_truth/odom": Odometry, "h/scan": LaserScan}
+    topics |= {"m/camera/image_raw": Image, "clock": Clock, "m/body/clock": Clock}
+    for topic, kind in topics.items():
+        outsider.create_subscription(kind, topic, lambda m, t=topic: seen.update({t: m}), qos)
+    messages = {
+        "h/cmd_vel": Twist(linear=Vector3(x=-0.08)),
+        "m/cmd_vel": Twist(linear=Vector3(x=0.08)),
+        "m/gait": String(data="walk"),
+        "m/gaze": Vector3(z=0.3),
+    }
+    sent = [(outsider.create_publisher(type(m), topic, 1), m) for topic, m in messages.items()]
+
+    def drive():
+        for publisher, message in sent:
+            publisher.publish(message)
+        hector, mouse = (seen[f"{n}/ground_truth/odom"].pose.pose.position.x for n in "hm")
+        return hector < -0.15 and mouse > 0.15
+
+    single = ["--processes", "single"]
+    with running("hector_walk", "--namespace", "h", "--set", "sensors.scan=true", *single):
+        Path("mouse").mkdir()
+        with chdir("mouse"), running("mouse_walk", "--namespace", "m", *single):
+            spin_until(outsider, lambda: seen.keys() == topics.keys())
+            spin_until(outsider, drive)
+            assert outsider.count_publishers("/clock") == 1
+
+    image, trace = seen["m/camera/image_raw"], read_run("mouse/out")
+    tick = round(100 * (image.header.stamp.sec + image.header.stamp.nanosec / 1e9))
+    assert bytes(image.data) == trace["body.image"][tick].tobytes()
+    assert (trace["rhythm.duty"][-1], *trace["command.gaze"][-1]) == (0.68, 0.3, 0)
+    assert read_run(run("mouse/out/experiment.yaml").folder).rows.tobytes() == trace.rows.tobytes()
 
 
 def test_an_outside_program_drives_the_robot_and_silence_stops_it(outsider):

@@ -5,7 +5,7 @@ import time
 
 import numpy as np
 
-from neuromotor import Module, Parameters, Plot, Port
+from neuromotor import ImagePort, KernelModule, Module, Parameters, Plot, Port, jitable
 
 
 class Faulty(Module):
@@ -68,3 +68,43 @@ class Pose(Module):
 
     def step(self):
         self.outputs.angles = self.robot.posture + np.tile(self.params.offset, 6)
+
+
+class Metronome(Module):
+    """A trot of its own, as a spiking network might give."""
+
+    output_ports = {"phase": Port(["fl", "fr", "hl", "hr"])}
+
+    def reset(self, seed):
+        self.time = 0.0
+
+    def step(self):
+        self.time += self.dt
+        self.outputs.phase = (2 * self.time + np.array([0.5, 0, 0, 0.5])) % 1
+
+
+class Negative(Module):
+    def declare(self):
+        self.input_ports = {"image": self.robot.image_port()}
+        self.output_ports = {"corner": ImagePort(3, 5), "mean": Port()}
+
+    def step(self):
+        self.outputs.corner = 255 - self.inputs.image[-3:, :5]
+        self.outputs.mean = self.inputs.image.mean()
+
+
+@jitable
+def _add_up(params, state, inputs, outputs):
+    outputs.red = inputs.image[:, :, 0].sum()
+
+
+class RedSum(KernelModule):
+    kernel = staticmethod(_add_up)
+    input_ports = {"image": ImagePort(3, 5)}
+    output_ports = {"red": Port()}
+
+    def constants(self):
+        return {}
+
+    def initial_state(self, seed):
+        return {}

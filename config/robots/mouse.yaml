@@ -4,10 +4,10 @@ urdf: ../../urdf/mouse.urdf.xacro
 
 # stance: where the foot is in the middle of a step, in metres from the leg's first joint.
 legs:
-  fl: {foot: fl_foot, stance: [0, 0, -0.045], angles: [-0.9, 1.5]}
-  fr: {foot: fr_foot, stance: [0, 0, -0.045], angles: [-0.9, 1.5]}
-  hl: {foot: hl_foot, stance: [-0.0061, 0, -0.0496], angles: [0.9, -2.1]}
-  hr: {foot: hr_foot, stance: [-0.0061, 0, -0.0496], angles: [0.9, -2.1]}
+  fl: {foot: fl_foot, stance: [-0.014, 0, -0.043], angles: [-0.9, 1.5]}
+  fr: {foot: fr_foot, stance: [-0.014, 0, -0.043], angles: [-0.9, 1.5]}
+  hl: {foot: hl_foot, stance: [-0.007, 0, -0.0496], angles: [0.9, -2.1]}
+  hr: {foot: hr_foot, stance: [-0.007, 0, -0.0496], angles: [0.9, -2.1]}
 spine: [spine_1, spine_2, spine_3, spine_4]
 tail: [tail]
 head: {pan: head_pan, tilt: head_tilt}
@@ -25,5 +25,5 @@ transmissions:
 sensors:
   camera: {link: eyes}
 
-step: {length: 0.06, lift: 0.01, swing_speed: 0.2}
+step: {length: 0.06, lift: 0.005, swing_speed: 0.2}
 max_velocity: {forward: 0.15, backward: 0.10, sideways: 0, yaw: 0.4}

@@ -15,6 +15,7 @@ from neuromotor.bodies.gazebo_server import Server, bindings, geometry_types
 from neuromotor.bodies.scene import Scene
 from neuromotor.bodies.world import World
 from neuromotor.core.errors import RunError
+from neuromotor.robots.markup import child
 from neuromotor.robots.vectors import Vec, scale, sub
 
 
@@ -26,11 +27,27 @@ def standing_sdf(scene: Scene, world: World, assets: sdf.Assets) -> Element:
     pose = np.eye(4)
     pose[:3, :3], pose[:3, 3] = scene.data.xmat[1].reshape(3, 3), scene.standing[:3]
     sdf.add_pose(model, pose)
+    _turn_friction(model, scene)
     if scene.robot.profile.drives.gazebo == "torque":
         # Speed and torque limit the drive, which the body models itself, and not the joint.
         for limit in model.iterfind("joint/axis/limit"):
             limit[:] = [part for part in limit if part.tag in ("lower", "upper")]
     return root
+
+
+def _turn_friction(model: Element, scene: Scene) -> None:
+    """Put the friction of feet that cannot step aside at 45° to the trunk.
+
+    DART's friction is a square along the world's axes. Such feet must slip for the robot to turn on
+    the spot, and facing along an axis they would slip straight back, which turns nothing.
+    """
+    links = {link.get("name"): link for link in model.iterfind("link")}
+    for leg in (leg for leg in scene.robot.legs.values() if len(leg.joints) == 2):
+        trunk, foot = (scene.data.body(body).xmat.reshape(3, 3) for body in (1, leg.foot_body))
+        # Mirrored, so that the errors of a tilted foot cancel.
+        diagonal = trunk @ (1, math.copysign(1, leg.stance[1]), 0) @ foot / math.sqrt(2)
+        for friction in links[leg.foot_body].iterfind("collision/surface/friction/ode"):
+            child(friction, "fdir1", diagonal)
 
 
 def _triple(vector: Any) -> tuple[float, float, float]:

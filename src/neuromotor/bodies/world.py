@@ -61,6 +61,26 @@ class World:
     sources: list[Path] = field(default_factory=list)
     """The images of its height maps."""
 
+    def footprints(self) -> list[list[list[float]]]:
+        """Return the static solids as seen from above: each one's outline, as x, y in m."""
+        shapes = (
+            shape.moved(prop.pose)
+            for prop in self.props
+            for shape in prop.body.collisions or prop.body.visuals
+            if prop.static and shape.kind in geometry.DIMENSIONS
+        )
+        return [_footprint(shape).round(3).tolist() for shape in shapes]
+
+
+def _footprint(shape: Shape) -> Floats:
+    """Return the outline of a solid's level section, which is exact if it stands upright."""
+    if shape.kind == "box":
+        corners = np.array([(1, 1), (-1, 1), (-1, -1), (1, -1)]) * shape.size[:2] / 2
+    else:
+        turns = np.linspace(0, 2 * np.pi, 12, endpoint=False)
+        corners = shape.size[0] * np.column_stack([np.cos(turns), np.sin(turns)])
+    return np.asarray(corners @ shape.pose[:2, :2].T + shape.pose[:2, 3])
+
 
 def load_world(name: str | Path) -> World:
     """Load a bundled world by name, or an SDF file by path."""

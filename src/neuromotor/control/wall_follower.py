@@ -17,7 +17,10 @@ _RIGHTMOST = -0.5
 """Radians. What lies further right belongs to the other wall."""
 _FULL_TURN = 0.5
 """The heading error at which it turns as fast as it may, in rad."""
+_MAX_TURN = 0.9
+"""That turn, as a share of the top rate, which leaves some speed for going round a corner."""
 _MAX_APPROACH = 0.7
+"""The steepest angle at which it closes in on the wall, in rad."""
 
 
 @jitable
@@ -31,11 +34,11 @@ def follow_wall(params: Record, state: Record, inputs: Record, outputs: Record) 
     if nearest < math.inf:
         approach = clip(1.5 * (nearest / params.distance - 1.0), -_MAX_APPROACH, _MAX_APPROACH)
         error = bearing - math.pi / 2.0 + approach
-    turn = clip(error / _FULL_TURN, -1.0, 1.0)
-    # This keeps the command on an ellipse, as the robot's envelope is one.
-    outputs.cmd_vel[0] = params.speed * math.sqrt(1.0 - (params.slowing * turn) ** 2)
-    outputs.cmd_vel[2] = params.turn_rate * params.slowing * turn
-    outputs.cmd_vel[0] *= clip(2.5 - 1.5 * abs(error), 0.0, 1.0)
+    turn = _MAX_TURN * clip(error / _FULL_TURN, -1.0, 1.0)
+    # The command stays on the robot's envelope, until it has to stop and turn on the spot.
+    going = clip(2.5 - 1.5 * abs(error), 0.0, 1.0)
+    outputs.cmd_vel[0] = params.speed * math.sqrt(1.0 - turn * turn) * going
+    outputs.cmd_vel[2] = params.turn_rate * turn
     outputs.wall = nearest if nearest < math.inf else 0.0
 
 
@@ -70,7 +73,6 @@ class WallFollower(KernelModule):
             "distance": self.params.distance,
             "speed": vigour * limits.forward,
             "turn_rate": vigour * limits.yaw,
-            "slowing": 0.9,
         }
 
     def initial_state(self, seed: int) -> Values:

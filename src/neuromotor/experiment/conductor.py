@@ -59,7 +59,7 @@ class Conductor:
         self._duration = experiment.duration(self._listening)
         self._endings = Endings(experiment.settings.measure)
         self._arrived = False
-        layout, tick = Layout.of(engine), experiment.settings.tick
+        layout, tick = Layout.of(engine, experiment.world), experiment.settings.tick
         files: list[Bag | CommandLog] = [CommandLog(summary.folder)] if self._listening else []
         if options.record:
             folder = summary.folder / BAG

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
 
 from neuromotor.core.module import Plot
@@ -14,6 +15,7 @@ from neuromotor.core.port import Floats, Pixels
 from neuromotor.core.trace import Trace
 from neuromotor.recording import gait
 from neuromotor.recording.digest import Digest
+from neuromotor.recording.layout import Layout
 
 _DETAIL_SECONDS = 15.0
 _SMOOTHING_SECONDS = 2.0
@@ -59,12 +61,14 @@ def _drawing(title: str, axes: Axes, labels: list[str] | None = None) -> Drawing
     return Drawing(title, text.getvalue()[text.getvalue().index("<svg") :])
 
 
-def _path(whole: Trace) -> Drawing:
+def _path(whole: Trace, layout: Layout) -> Drawing:
     x, y, _ = whole["body.true_position"].T
     axes = _axes(3.2, "x (m)", "y (m)")
     axes.plot(x, y)
     axes.plot(x[0], y[0], "o", x[-1], y[-1], "s")
-    axes.margins(0.05)
+    solids = PolyCollection(layout.footprints, facecolors="#8a7d66", alpha=0.5, zorder=0)
+    axes.add_collection(solids, autolim=False)
+    axes.margins(0.15 if layout.footprints else 0.05)
     axes.update_datalim([(x[0] - 0.1, y[0] - 0.1), (x[0] + 0.1, y[0] + 0.1)])
     axes.set_aspect("equal", adjustable="datalim")
     axes.grid(alpha=0.3)
@@ -189,7 +193,7 @@ def draw(digest: Digest) -> list[Drawing]:
     with matplotlib.rc_context(_STYLE):  # type: ignore[arg-type, unused-ignore]
         feet = {leg: standing[leg] for leg in _by_side(legs)}
         return [
-            _path(whole),
+            _path(whole, digest.layout),
             *(_film(name, frames) for name, frames in digest.frames.items()),
             *_speeds(whole),
             _bands("Footfalls (dark while the foot carries load)", recent.time, feet),

@@ -4,24 +4,28 @@ import json
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 
+from neuromotor.bodies.world import World
 from neuromotor.core.engine import Engine
 from neuromotor.core.module import Plot
 from neuromotor.core.port import ImagePort, Port, spans
 from neuromotor.core.trace import Signal
-from neuromotor.messages.topics import signals_of
+from neuromotor.messages.topics import BODY, signals_of
+
+_MAX_FOOTPRINTS = 2000
 
 
 @dataclass(frozen=True)
 class Layout:
-    """The signals of a graph, and each module's plots."""
+    """The signals of a graph, each module's plots, and the obstacles around the body."""
 
     signals: Mapping[str, Signal]
     plots: Mapping[str, Sequence[Plot]]
+    footprints: Sequence[Sequence[Sequence[float]]]
 
     @classmethod
-    def of(cls, engine: Engine) -> "Layout":
+    def of(cls, engine: Engine, world: World) -> "Layout":
         plots = {name: module.plots for name, module in engine.graph.modules.items()}
-        return cls(engine.signals, plots)
+        return cls(engine.signals, plots, world.footprints()[:_MAX_FOOTPRINTS])
 
     @property
     def modules(self) -> list[str]:
@@ -42,15 +46,20 @@ class Layout:
             for name, signal in signals_of(module, self.signals).items()
         }
         plots = [asdict(plot) for plot in self.plots[module]]
-        return json.dumps({"module": module, "ports": ports, "plots": plots}, default=list)
+        entry = {"module": module, "ports": ports, "plots": plots}
+        return json.dumps(
+            entry | {"footprints": self.footprints if module == BODY else []}, default=list
+        )
 
     @classmethod
     def from_descriptions(cls, descriptions: Iterable[str]) -> "Layout":
-        ports, plots = {}, {}
+        ports, plots, footprints = {}, {}, []
         for entry in map(json.loads, descriptions):
             plots[entry["module"]] = [Plot(**plot) for plot in entry["plots"]]
+            footprints += entry["footprints"]
             for name, port in entry["ports"].items():
                 axes, unit = port["axes"], port["unit"]
                 made = ImagePort(*axes[:2]) if port["image"] else Port(*axes, unit=unit)
                 ports[f"{entry['module']}.{name}"] = made
-        return cls({name: Signal(ports[name], span) for name, span in spans(ports).items()}, plots)
+        signals = {name: Signal(ports[name], span) for name, span in spans(ports).items()}
+        return cls(signals, plots, footprints)

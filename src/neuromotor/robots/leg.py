@@ -144,7 +144,10 @@ def make_leg(
         raise ConfigError(f"a leg needs two joints or more; '{settings.foot}' has {len(joints)}.")
     rest = settings.angles or [(joint.lower + joint.upper) / 2 for joint in joints]
     if len(rest) != len(joints):
-        raise ConfigError(f"the leg has {len(joints)} joints, but {len(rest)} angles are given.")
+        raise ConfigError(
+            f"the leg has {len(joints)} joints, but {len(rest)} angles are given. "
+            f"If '{joints[0].name}' bends the trunk, list it under spine."
+        )
     foot = (offset @ pose(settings.tip))[:3, 3]
     chain = _chain(description, joints, foot, rest)
     radius = radius or 0.12 * float(np.linalg.norm(settings.stance))

@@ -7,22 +7,20 @@ controller, cognitiveWalker, driving ideal joints. Ours come from Hector walking
 
 import math
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from neuromotor.control.body_model.module import PULL_PER_SPEED
 from neuromotor.control.hexapod import LEGS
-from neuromotor.core.errors import RunError
 from neuromotor.core.trace import Trace
 from neuromotor.experiment.conductor import Progress
 from neuromotor.experiment.simulation import Simulation
-from neuromotor.experiment.sweeping import sweep
 from neuromotor.recording.gait import Gait, measure_gait
-from neuromotor.recording.results import Case
 from neuromotor.robots.geometry import heading, tilt
 from neuromotor.robots.robot import load_robot
 from neuromotor.studies import Check
+from neuromotor.studies.checking import span, strict_sweep
 
 TOLERANCE = 0.10
 _SETTLING_STEPS, _MEASURED_STEPS = 12, 8
@@ -105,20 +103,13 @@ def _near(result: str, published: float, obtained: float) -> Check:
     return Check(result, f"{published:.2f}", f"{obtained:.2f}", passed)
 
 
-def _sweep(experiment: str, **options: Any) -> list[Case]:
-    cases = sweep(experiment, **options)
-    for run in (run for case in cases for run in case.runs.values() if run.status == "failed"):
-        raise RunError(f"a run of {experiment} failed: {run.reason}")
-    return cases
-
-
 def _gaits(quick: bool, seed: int, progress: Progress | None) -> Iterator[Check]:
     """Compare the gait at each published speed, or only at those of the three textbook gaits."""
     references = [r for r in REFERENCES if r.name in PATTERNS or not quick]
     grid = {"command.cmd_vel": [(r.pull / PULL_PER_SPEED, 0, 0) for r in references]}
     # The reference starts from one exact posture. Any other seed disturbs it.
     changes = {"start.jitter": 0.004 if seed else 0.0}
-    cases = _sweep(
+    cases = strict_sweep(
         "hector_published", grid=grid, seeds=[seed], set=changes, trial=_walk, progress=progress
     )
     for reference, case in zip(references, cases, strict=True):
@@ -136,22 +127,18 @@ def _gaits(quick: bool, seed: int, progress: Progress | None) -> Iterator[Check]
         yield Check(f"{at} phases", published, obtained, None)
 
 
-def _span(values: list[float], form: str) -> str:
-    return " to ".join(dict.fromkeys(format(value, form) for value in (min(values), max(values))))
-
-
 def _turning(seeds: range, progress: Progress | None) -> Iterator[Check]:
     legs = load_robot("hector").legs
     feet = {
         name: (x, *(legs[name].stance - legs[name].mount)[1:]) for name, x in _TURN_START.items()
     }
     changes = {"command.cmd_vel": _TURN, "start.feet": feet}
-    (case,) = _sweep("hector_walk", seeds=seeds, set=changes, trial=_turn, progress=progress)
+    (case,) = strict_sweep("hector_walk", seeds=seeds, set=changes, trial=_turn, progress=progress)
     degrees, inner, scatter = map(case.values, ("degrees", "inner", "scatter"))
     complete = all(abs(value / 180 - 1) <= TOLERANCE for value in degrees)
-    yield Check("turn: angle (°)", "about 180", _span(degrees, ".0f"), complete)
-    yield Check("turn: inner speed", "slower", _span(inner, ".0%"), max(inner) < 0.9)
-    yield Check("turn: period scatter", "irregular", _span(scatter, ".0%"), None)
+    yield Check("turn: angle (°)", "about 180", span(degrees, ".0f"), complete)
+    yield Check("turn: inner speed", "slower", span(inner, ".0%"), max(inner) < 0.9)
+    yield Check("turn: period scatter", "irregular", span(scatter, ".0%"), None)
 
 
 def _leg_loss(quick: bool, seeds: range, progress: Progress | None) -> Iterator[Check]:
@@ -159,12 +146,12 @@ def _leg_loss(quick: bool, seeds: range, progress: Progress | None) -> Iterator[
     # The trial brings these events forward.
     scripts = [[{"at": 1000, "disable_leg": leg} for leg in legs] for legs in losses]
     grid, changes = {"script": scripts}, {"command.cmd_vel": (_LAME_SPEED, 0, 0)}
-    cases = _sweep(
+    cases = strict_sweep(
         "hector_walk", grid=grid, seeds=seeds, set=changes, trial=_limp, progress=progress
     )
     for legs, case in zip(losses, cases, strict=True):
         shares, up = [speed / _LAME_SPEED for speed in case.values("speed")], all(case.values("up"))
-        obtained = f"{_span(shares, '.0%')} speed" if up else "falls"
+        obtained = f"{span(shares, '.0%')} speed" if up else "falls"
         yield Check(
             f"without {' and '.join(legs)}", "walks on", obtained, up and min(shares) >= 0.5
         )

@@ -13,10 +13,12 @@ from neuromotor.core.parameters import Parameters
 from neuromotor.core.port import Port
 from neuromotor.robots import kinematics
 from neuromotor.robots.robot import Robot
-from neuromotor.robots.vectors import add, rotate
+from neuromotor.robots.vectors import add, rotate, scale, sub
 
-_RAISED = 1.5
-"""In lifts of the robot's profile."""
+_RAISED = 0.2
+"""In lengths of the robot's step."""
+_EASING_TIME = 0.5
+"""Seconds in which a foot gets from its starting place onto its path."""
 
 
 @jitable
@@ -42,13 +44,14 @@ def step_leg(params: Record, state: Record, inputs: Record, outputs: Record) -> 
     ahead, up = foot_path(params, phase)
     up = up * vigour + params.raised_height * inputs.raised[0]
     offset = rotate((ahead * stride, 0.0, up), (0.0, 1.0, 0.0), params.slope[0], params.slope[1])
-    target = add(params.middle, offset)
+    state.eased = min(state.eased + params.easing, 1.0)
+    target = add(params.start, scale(sub(add(params.middle, offset), params.start), state.eased))
     miss = 0.0
     if math.isfinite(target[0]):
         miss = kinematics.follow(params.chain, target, state.angles, state.jacobian)
     for joint in range(len(state.angles)):
         outputs.joint_command[joint] = state.angles[joint] if math.isfinite(target[0]) else math.nan
-    outputs.stance[0] = up <= 0.0
+    outputs.stance[0] = (phase >= 0.5 or vigour == 0.0) and inputs.raised[0] == 0.0
     outputs.unreachable = miss if miss > params.tolerance else 0.0
 
 
@@ -59,10 +62,10 @@ class PathParams(Parameters):
     """How far a foot pushes down in mid-stance, in m."""
     evenness: float = Field(1.0, ge=0, le=1)
     """1 moves a foot at one speed through its stance, and 0 along an ellipse."""
-    retraction: float = Field(0.5, ge=0, le=2)
+    retraction: float = Field(0.4, ge=0, le=2)
     """A foot's backward speed at both ends of its swing, in strides per swing."""
-    shift: dict[Literal["f", "h"], tuple[float, float]] = {}
-    """Moves the front or hind feet's paths forward and up, in m."""
+    stance: dict[Literal["f", "h"], tuple[float, float]] = {}
+    """Replaces the middle of the front or hind feet's paths: x and z, in m from the hip."""
     slope: dict[Literal["f", "h"], float] = {}
     """Tilts their paths, in rad; positive is lower in front."""
 
@@ -99,17 +102,21 @@ class Leg(KernelModule):
 
     def constants(self) -> Values:
         params, step, pair = self.params, self.robot.profile.step, self.params.leg[0]
-        (forward, up), slope = params.shift.get(pair, (0, 0)), params.slope.get(pair, 0)
+        middle, slope = self.leg.stance.copy(), params.slope.get(pair, 0)
+        if pair in params.stance:
+            middle[::2] = self.leg.mount[::2] + params.stance[pair]
         return {
             **params.model_dump(include={"press", "evenness", "retraction"}),
             "chain": self.leg.chain,
-            "middle": self.leg.stance + np.array([forward, 0, up]),
+            "middle": middle,
+            "start": self.leg.foot(self.robot.posture[self.robot.indices(self.leg)]),
+            "easing": self.dt / _EASING_TIME,
             "slope": (math.cos(slope), math.sin(slope)),
             "lift": step.lift if params.lift is None else params.lift,
-            "raised_height": _RAISED * step.lift,
+            "raised_height": _RAISED * step.length,
             "tolerance": 0.02 * step.length,
         }
 
     def initial_state(self, seed: int) -> Values:
         angles = self.robot.posture[self.robot.indices(self.leg)]
-        return {"angles": angles, "jacobian": np.zeros((len(angles), 3))}
+        return {"angles": angles, "jacobian": np.zeros((len(angles), 3)), "eased": 0.0}

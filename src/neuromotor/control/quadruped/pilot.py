@@ -49,9 +49,9 @@ def steer(params: Record, state: Record, inputs: Record, outputs: Record) -> Non
     correction = steering.hold_heading(params.steering, course, inputs.orientation, yaw) - yaw
     state.correction += params.smoothing * (correction - state.correction)
     yaw = yaw + state.correction if moving else 0.0
+    bend, by_spine = _bend(params, speed, yaw)
     speed += steering.hold_course(params.steering, course, inputs.odometry, (speed, 0.0, 0.0))[0]
 
-    bend, by_spine = _bend(params, speed, yaw)
     state.bend = outputs.bend = approach(state.bend, bend, params.bend_change)
     apart = params.half_track * (by_spine + params.skid * (yaw - by_spine))
     travel = (abs(speed) + abs(apart)) * inputs.duty / params.stride_gain
@@ -67,21 +67,21 @@ def steer(params: Record, state: Record, inputs: Record, outputs: Record) -> Non
 
 
 class PilotParams(steering.SteeringParams):
-    heading_gain: float = Field(2.0, ge=0, le=5)
+    heading_gain: float = Field(1.7, ge=0, le=5)
     """How fast a heading error that the IMU shows is steered out, in 1/s."""
     turning: Literal["both", "stride", "spine"] = "both"
     """What turns the robot. The spine alone cannot turn it on the spot."""
-    max_bend: float = Field(0.45, ge=0, le=1.6)
+    max_bend: float = Field(0.35, ge=0, le=1.6)
     """The most that the spine bends into a turn, in rad."""
-    skid: PositiveFloat = 4.0
+    skid: PositiveFloat = 4.8
     """How much more the strides must differ than wheels would, as no foot can step aside."""
     stride: PositiveFloat | None = None
     """The longest stride, in m. By default, the length of the robot's step."""
-    frequency: PositiveFloat = 1.2
+    frequency: PositiveFloat = 1.4
     """Steps per second when the stride gets to its longest. Beyond that, only this grows."""
     max_frequency: PositiveFloat = 2.0
     """In Hz."""
-    stride_gain: PositiveFloat = 1.0
+    stride_gain: PositiveFloat = 1.09
     """The trunk's way per foot's way. The spine's sway raises it, and slipping lowers it."""
 
 
@@ -103,6 +103,7 @@ class Pilot(KernelModule):
     def constants(self) -> Values:
         params, profile = self.params, self.robot.profile
         feet = np.array([self.robot.legs[name].stance for name in LEGS])
+        half_track = (feet[::2, 1].mean() - feet[1::2, 1].mean()) / 2
         bends = bool(profile.spine) and params.turning != "stride"
         return {
             **params.model_dump(include={"frequency", "stride_gain"}),
@@ -110,11 +111,11 @@ class Pilot(KernelModule):
             "steering": steering.constants(params, self.robot, self.dt, sideways=0),
             "smoothing": 1 - math.exp(-self.dt * params.frequency * 3),
             "wheelbase": feet[:2, 0].mean() - feet[2:, 0].mean(),
-            "half_track": (feet[::2, 1].mean() - feet[1::2, 1].mean()) / 2,
+            "half_track": half_track * (params.turning != "spine"),
             "crawl": 0.1 * profile.max_velocity.forward,
             "max_bend": params.max_bend * bends,
             "bend_change": params.max_bend * self.dt / _WAKING,
-            "skid": params.skid * (params.turning != "spine"),
+            "skid": params.skid,
             "stride": params.stride or profile.step.length,
             "fastest": max(params.max_frequency / params.frequency, _SLOWEST),
         }
