@@ -45,7 +45,12 @@ def tick() -> Iterator[Figure]:
 
 
 def walk() -> Iterator[Figure]:
-    scene = load("hector_walk").graph().modules["body"].scene
+    return against_bare_steps("hector_walk", {})
+
+
+def against_bare_steps(name: str, changes: dict[str, object]) -> Iterator[Figure]:
+    experiment = load(name, duration=SECONDS, set=changes)
+    scene = experiment.graph().modules["body"].scene
     model, data = scene.model, scene.data
 
     def bare() -> float:
@@ -53,13 +58,13 @@ def walk() -> Iterator[Figure]:
         return timed(lambda: mujoco.mj_step(model, data, round(SECONDS / model.opt.timestep)))
 
     def walking(record: bool) -> float:
-        return run(load("hector_walk", duration=SECONDS), record=record).wall_seconds
+        return run(experiment, record=record).wall_seconds
 
     standing, quiet, recorded = medians(bare, lambda: walking(False), lambda: walking(True))
     detail = f"{SECONDS / quiet:.0f} against {SECONDS / standing:.0f} × real time"
-    yield Figure("walk, not recorded", standing / quiet, "× bare mj_step", 0.6, detail=detail)
+    yield Figure(f"{name}, not recorded", standing / quiet, "× bare mj_step", 0.6, detail=detail)
     detail = f"{SECONDS / recorded:.0f} × real time"
-    yield Figure("walk, recorded", quiet / recorded, "× not recorded", 0.5, detail=detail)
+    yield Figure(f"{name}, recorded", quiet / recorded, "× not recorded", 0.5, detail=detail)
 
 
 def boxes() -> Iterator[Figure]:

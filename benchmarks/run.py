@@ -7,6 +7,7 @@ import tempfile
 
 import embedded
 import gazebo
+import mouse
 import ros_host
 import start_up
 import tools
@@ -17,6 +18,8 @@ BENCHMARKS = {
     "walk": embedded.walk,
     "boxes": embedded.boxes,
     "memory": embedded.memory,
+    "mouse": mouse.walk,
+    "camera": mouse.camera,
     "gazebo": gazebo.walk,
     "ros": ros_host.lockstep,
     "start": start_up.first_tick,

@@ -10,13 +10,15 @@ from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 from pydantic_core import to_jsonable_python
 
-from neuromotor import Port, load
+from neuromotor import ImagePort, Port, load
 from neuromotor.bodies import terrain
+from neuromotor.control.quadruped.group import Quadruped
+from neuromotor.control.quadruped.pilot import OpenLoop
 from neuromotor.control.walknet.group import Walknet
 from neuromotor.experiment import schema
 from neuromotor.experiment.options import Options
 from neuromotor.recording.metrics import METRICS
-from neuromotor.robots import profile
+from neuromotor.robots import profile, sensors
 
 BOUNDS = {"gt": ">", "ge": "≥", "lt": "<", "le": "≤"}
 
@@ -49,6 +51,8 @@ def keys(model: type[BaseModel], without: Collection[str] = ()) -> str:
 
 def ports(sides: Mapping[str, Mapping[str, Port]]) -> str:
     def fields(port: Port) -> str:
+        if isinstance(port, ImagePort):
+            return " × ".join(map(str, port.shape))
         return ", ".join(port.fields) if port.size < 7 else f"{port.fields[0]} … {port.fields[-1]}"
 
     rows = [
@@ -60,7 +64,7 @@ def ports(sides: Mapping[str, Mapping[str, Port]]) -> str:
 
 
 def sections() -> Iterator[str]:
-    yield "# Reference\n\n`make docs` writes this page from the code. Fields are Hector's."
+    yield "# Reference\n\n`make docs` writes this page from the code. Fields are Hector's or the mouse's."
     yield f"## Experiment file\n\n{keys(schema.Settings)}"
     for title, model in {
         "`start`": schema.Start,
@@ -72,11 +76,15 @@ def sections() -> Iterator[str]:
     }.items():
         yield f"### {title}\n\n{keys(model)}"
     yield f"## Terrains\n\nAll have these keys.\n\n{keys(terrain.Terrain)}"
+    shared = keys(terrain.Patch, terrain.Terrain.model_fields)
+    yield f"All but `flat` and `maze` also have these.\n\n{shared}"
     for name, kind in terrain.TERRAINS.items():
-        yield f"### `{name}`\n\n{kind.__doc__}\n\n{keys(kind, terrain.Terrain.model_fields)}"
+        yield f"### `{name}`\n\n{inspect.getdoc(kind)}"
+        if kind.model_fields.keys() - terrain.Patch.model_fields.keys():
+            yield keys(kind, terrain.Patch.model_fields)
     yield f"## Options of a run\n\n{keys(Options)}"
     yield "## Modules"
-    modules = load("hector_walk").graph().modules
+    modules = load("hector_walk", set={"sensors": {"camera": {}, "scan": {}}}).graph().modules
     for name in ("body", "safety", "command"):
         yield f"### `{name}`\n\n{keys(modules[name].Params)}"
         yield ports({"in": modules[name].input_ports, "out": modules[name].output_ports})
@@ -87,9 +95,20 @@ def sections() -> Iterator[str]:
         own = ", ".join(f"`{key}`" for key in modules[name].Params.model_fields)
         yield f"### `{kind}`\n\n{modules[name].__doc__} Its parameters are {own}."
         yield ports({"in": modules[name].input_ports, "out": modules[name].output_ports})
+    maze = load("mouse_maze").graph().modules
+    exposed = ", ".join(f"`{port}`" for port in Quadruped.exposed)
+    yield f"### `quadruped`\n\n{inspect.getdoc(Quadruped)} As a group it has the ports {exposed}."
+    yield keys(Quadruped.Params)
+    yield f"#### `open_loop`\n\n{keys(OpenLoop)}"
+    for name in ("pilot", "rhythm", "leg_fl", "spine", "tail", "head"):
+        yield f"#### `{name}`\n\n{inspect.getdoc(maze[name])}"
+        yield ports({"in": maze[name].input_ports, "out": maze[name].output_ports})
     others = load("tripod_rubble").graph().modules
-    for name, kind in {"tripod": "tripod", "odometry": "leg_odometry"}.items():
-        module = others[name]
+    for kind, module in {
+        "tripod": others["tripod"],
+        "leg_odometry": others["odometry"],
+        "wall_follower": maze["navigator"],
+    }.items():
         yield f"### `{kind}`\n\n{inspect.getdoc(module)}"
         if module.Params.model_fields:
             yield keys(module.Params)
@@ -98,6 +117,11 @@ def sections() -> Iterator[str]:
     for title, model in {
         "An entry of `legs`": profile.LegProfile,
         "`drives`": profile.Drives,
+        "`head`": profile.Head,
+        "An entry of `transmissions`": profile.Transmission,
+        "`tendon`": profile.Tendon,
+        "`sensors.camera`": sensors.Camera,
+        "`sensors.scan`": sensors.Scan,
         "`trunk`": profile.Frame,
         "`seat`": profile.Seat,
         "`step`": profile.Step,
