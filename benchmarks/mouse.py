@@ -51,7 +51,7 @@ def _view(world: str, width: int, height: int) -> Figure:
     )
     detail = f"{1e3 * ours:.3g} against {1e3 * theirs:.3g} ms"
     work = f"camera, {width} × {height}, {world}"
-    return Figure(work, theirs / ours, "× mj_multiRay", 2, detail=detail)
+    return Figure(work, theirs / ours, "× mj_multiRay", 1, detail=detail)
 
 
 def camera() -> Iterator[Figure]:

@@ -64,7 +64,7 @@ def ports(sides: Mapping[str, Mapping[str, Port]]) -> str:
 
 
 def sections() -> Iterator[str]:
-    yield "# Reference\n\n`make docs` writes this page from the code. Fields are Hector's or the mouse's."
+    yield "# Reference\n\n`make docs` writes this page from the code. Fields are examples."
     yield f"## Experiment file\n\n{keys(schema.Settings)}"
     for title, model in {
         "`start`": schema.Start,

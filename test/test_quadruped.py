@@ -75,6 +75,11 @@ def test_the_imu_brings_it_back_to_its_heading_when_a_leg_drags():
     assert turn(1.7) < 0.2 < 0.5 * turn(0)
 
 
+def test_it_does_not_weave_when_it_goes_backward():
+    trace = simulate("mouse_walk", 20, cmd_vel=(-0.07, 0, 0))
+    assert np.abs(heading(trace["body.orientation"])[300:1900].reshape(16, -1).mean(1)).max() < 0.05
+
+
 def test_it_stops_with_all_feet_down_and_refuses_to_go_sideways():
     with mouse() as simulation:
         simulation.advance(2)

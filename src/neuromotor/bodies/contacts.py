@@ -7,10 +7,10 @@ Here geometry says what touches, and statics says how hard.
 from typing import Any
 
 import mujoco
-import numba
 import numpy as np
 
 from neuromotor.bodies.scene import Scene
+from neuromotor.core.fusion import compiled, jitable
 from neuromotor.core.port import Floats
 from neuromotor.robots.kinematics import solve_gram
 from neuromotor.robots.vectors import ZERO, add, cross, dot, norm, scale, store, sub
@@ -21,6 +21,7 @@ _TRUNK = 1
 _LEAST_SHARE = 1e-3
 
 
+@jitable
 def _foot_loads(
     geoms: Any, points: Floats, frames: Floats, torques: Floats, loads: Floats, pose: Any, legs: Any
 ) -> bool:
@@ -52,7 +53,7 @@ def _foot_loads(
 
 
 # Between two of Gazebo's steps the processor's caches are cold, which makes NumPy calls dear.
-_compiled = numba.njit(cache=True, error_model="numpy")(_foot_loads)
+_compiled = compiled(_foot_loads)
 
 
 class ContactSensors:

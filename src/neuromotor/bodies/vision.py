@@ -5,23 +5,20 @@ from dataclasses import replace
 from typing import Any
 
 import mujoco
-import numba
 import numpy as np
 
 from neuromotor.bodies import rays
 from neuromotor.bodies.scene import Scene
 from neuromotor.bodies.world import Prop, World
-from neuromotor.core.fusion import announced
+from neuromotor.core.fusion import announced, compiled
 from neuromotor.core.port import Floats, Pixels
 from neuromotor.robots.geometry import Shape
 from neuromotor.robots.sensors import Camera, Scan
 
-_BUNDLE_SIDE = 8
 _ENDLESS = 1e6
 """Metres: a plane that only collides has no edge."""
 
-_cast = numba.njit(cache=True, error_model="numpy")(rays.cast)
-_shade = numba.njit(cache=True, error_model="numpy")(rays.shade)
+_cast, _shade = compiled(rays.cast), compiled(rays.shade)
 
 
 def _looks(prop: Prop) -> list[Shape]:
@@ -59,7 +56,8 @@ class Scenery:
                 poses = np.reshape([shape.pose for shape in own], (-1, 4, 4))
                 self.free.append((slice(len(shapes), len(shapes) + len(own)), poses))
             shapes += [shape.moved(prop.pose) for shape in own]
-        self.solids = np.zeros(len(shapes), rays.SOLID)
+        self.solids: Any = np.zeros(len(shapes), rays.SOLID)
+        solid: Any
         for solid, shape in zip(self.solids, shapes, strict=True):
             half = solid["half"] = _half_extents(shape)
             solid["kind"], solid["colour"] = rays.KINDS.index(shape.kind), shape.colour[:3]
@@ -85,26 +83,25 @@ class Scenery:
         self.solids["axes"][solids] = poses[:, :3, :3].transpose(0, 2, 1)
 
 
-def _bundled(directions: Floats) -> tuple[Any, Any]:
-    """Group a grid of directions (rows, columns, 3) into bundles, and return them and the rays."""
+def _bundled(directions: Floats) -> Any:
+    """Group a grid of directions (rows, columns, 3) into bundles of neighbours."""
     grid = np.arange(directions.size // 3).reshape(directions.shape[:2])
-    directions, side = directions.reshape(-1, 3), _BUNDLE_SIDE
+    high = min(len(grid), rays.SIDE)
+    wide = rays.SIZE // high
     tiles = [
-        grid[row : row + side, column : column + side].ravel()
-        for row in range(0, grid.shape[0], side)
-        for column in range(0, grid.shape[1], side)
+        grid[row : row + high, column : column + wide].ravel()
+        for row in range(0, grid.shape[0], high)
+        for column in range(0, grid.shape[1], wide)
     ]
-    bundles, start = [], 0
-    for tile in tiles:
-        axis = directions[tile].sum(axis=0)
-        axis /= max(np.linalg.norm(axis), 1e-12)
-        cos = (directions[tile] @ axis).min() - 1e-12
-        bundles.append((start, start + len(tile), cos, math.sqrt(max(1 - cos**2, 0)), axis))
-        start += len(tile)
-    table = np.zeros(grid.size, rays.RAY)
-    table["index"] = np.concatenate(tiles)
-    table["direction"] = directions[table["index"]]
-    return np.array(bundles, rays.BUNDLE).view(np.recarray), table.view(np.recarray)
+    bundles: Any = np.zeros(len(tiles), rays.BUNDLE)
+    bundles["index"] = [tile.take(np.arange(rays.SIZE), mode="clip") for tile in tiles]
+    ways = directions.reshape(-1, 3)[bundles["index"]]
+    bundles["x"], bundles["y"], bundles["z"] = np.moveaxis(ways, 2, 0)
+    sums = ways.sum(axis=1)
+    bundles["axis"] = sums / np.maximum(np.linalg.norm(sums, axis=1, keepdims=True), 1e-12)
+    bundles["cos"] = np.einsum("brk,bk->br", ways, bundles["axis"]).min(axis=1) - 1e-12
+    bundles["sin"] = np.sqrt(np.maximum(1 - bundles["cos"] ** 2, 0))
+    return bundles
 
 
 class RaySensor:
@@ -115,12 +112,11 @@ class RaySensor:
         body, self._mount = scene.robot.mount(settings)
         self._body = scene.model.body(body).id
         self._first_free = scene.model.nbody - len(scenery.free)
-        self._bundles, self._rays = _bundled(settings.rays())
-        self._solids, self._lamps = (a.view(np.recarray) for a in (scenery.solids, scenery.lamps))
+        self._bundles = _bundled(settings.rays())
         self._limit = settings.max_range if isinstance(settings, Scan) else math.inf
         self._pose = np.zeros((4, 3))
         with announced("the camera and range sensor"):
-            self.photograph(np.zeros((len(self._rays), 3), np.uint8))
+            self.photograph(np.zeros(settings.rays().shape, np.uint8))
 
     def _frame(self, body: int) -> Floats:
         data, frame = self._scene.data, np.eye(4)
@@ -133,16 +129,16 @@ class RaySensor:
         for body, (solids, poses) in enumerate(scenery.free, self._first_free):
             scenery.place(solids, self._frame(body) @ poses)
         self._pose[:] = (self._frame(self._body) @ self._mount)[:3].T
-        _cast(self._solids, scenery.heights, self._pose, self._bundles, self._rays, self._limit)
+        _cast(scenery.solids, scenery.heights, self._pose, self._bundles, self._limit)
 
     def photograph(self, image: Pixels) -> None:
         """Write red, green and blue for each ray."""
         self._cast()
-        heights, pixels = self._scenery.heights, image.reshape(-1, 3)
-        _shade(self._solids, heights, self._lamps, self._pose, self._rays, pixels)
+        scenery, pixels = self._scenery, image.reshape(-1, 3)
+        _shade(scenery.solids, scenery.heights, scenery.lamps, self._pose, self._bundles, pixels)
 
     def measure(self, ranges: Floats) -> None:
         """Write the metres along each ray, or infinity."""
         self._cast()
-        table = np.asarray(self._rays)
-        ranges[:] = np.where(table["solid"] < 0, np.inf, table["distance"])
+        found = self._bundles
+        ranges[found["index"]] = np.where(found["surface"] < 0, np.inf, found["distance"])

@@ -172,6 +172,19 @@ def _load(signatures: Sequence[Signature]) -> Loop:
     return loop
 
 
+def compiled(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Compile a `jitable` function on its first call, and keep it until it or its parts change."""
+    digest = hashlib.sha256("\0".join(_fingerprint(function, set())).encode()).hexdigest()
+
+    def call(*arguments: Any) -> Any:
+        # What a function closes over is part of the key of Numba's cache.
+        len(digest)
+        return function(*arguments)
+
+    call.__qualname__ = function.__qualname__
+    return numba.njit(cache=True, error_model="numpy")(call)  # type: ignore[no-any-return]
+
+
 @contextmanager
 def announced(what: str) -> Iterator[None]:
     """Tell the user if Numba has to compile within a block."""

@@ -113,7 +113,9 @@ class ArrayTemplate(Template):
         empty = np.zeros(math.prod(signal.port.shape), self._kind)
         super().__init__(type_name, {**values, field: empty}, signal.every)
         self.signal = signal
-        self._bytes = slice(-empty.nbytes - after, -after or None)
+        # Counted from the start, because DDS pads a message's end.
+        end = len(self.data) - after
+        self._bytes = slice(end - empty.nbytes, end)
 
     def write(self, messages: NDArray[np.uint8], rows: Floats) -> None:
         array = messages[:, self._bytes].view(self._kind)

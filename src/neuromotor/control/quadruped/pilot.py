@@ -45,14 +45,18 @@ def steer(params: Record, state: Record, inputs: Record, outputs: Record) -> Non
     steering.follow(params.steering, course, vec(inputs.cmd_vel), outputs)
     speed, _, yaw = vec(course.velocity)
     moving = norm(course.velocity) > 0.0
-    # The trunk swings with every step. Steering against that would change the gait.
-    correction = steering.hold_heading(params.steering, course, inputs.orientation, yaw) - yaw
-    state.correction += params.smoothing * (correction - state.correction)
+    # Bending turns the IMU by half of the bend at once. Going backward, that is the wrong way, and
+    # steering by it would make the robot weave.
+    expected = yaw - state.bending / 2.0
+    correction = steering.hold_heading(params.steering, course, inputs.orientation, expected)
+    # The trunk also swings with every step. Steering against that would change the gait.
+    state.correction += params.smoothing * (correction - expected - state.correction)
     yaw = yaw + state.correction if moving else 0.0
     bend, by_spine = _bend(params, speed, yaw)
     speed += steering.hold_course(params.steering, course, inputs.odometry, (speed, 0.0, 0.0))[0]
 
-    state.bend = outputs.bend = approach(state.bend, bend, params.bend_change)
+    outputs.bend = approach(state.bend, bend, params.bend_change)
+    state.bend, state.bending = outputs.bend, (outputs.bend - state.bend) / params.dt
     apart = params.half_track * (by_spine + params.skid * (yaw - by_spine))
     travel = (abs(speed) + abs(apart)) * inputs.duty / params.stride_gain
     # Up to the full stride, both frequency and stride grow with the root of the speed.
@@ -121,7 +125,10 @@ class Pilot(KernelModule):
         }
 
     def initial_state(self, seed: int) -> Values:
-        return {"steering": steering.initial_state(), "correction": 0.0, "bend": 0.0, "vigour": 0.0}
+        return {
+            "steering": steering.initial_state(),
+            **dict.fromkeys(("correction", "bend", "bending", "vigour"), 0.0),
+        }
 
 
 @jitable
