@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from neuromotor import ConfigError, Simulation, load
 from neuromotor.robots.robot import load_robot
 
-from support import ROOT, simulate
+from support import ROOT, box, simulate, world_file
 
 # The links a, b, c and the tendon's h and ℓ₀ in mm, the ankle in degrees, and the knee's side s.
 LIMBS = {"f": (29.5, 22.5, 14.5, 14.5, 33, 23, -1), "h": (31.7, 30.5, 20.5, 20, 32, 73, 1)}
@@ -63,6 +63,17 @@ def test_standing_it_reports_the_loads_and_torques_of_statics(sim, mouse):
     torques = mouse.holding_torques(front, angles) - front.jacobian(angles)[:, 2] * loads[0]
     np.testing.assert_allclose(trace["body.joint_effort"][-1, :2], torques, atol=0.003)
     np.testing.assert_allclose(trace["body.joint_position"][-1], mouse.posture, atol=0.01)
+
+
+def test_the_pelvis_counts_as_trunk(sim):
+    world = world_file(box("block", "-0.14 0 0.014 0 0 0", "0.03 0.03 0.028"))
+    with Simulation(load("mouse_walk", sim=sim, world=world, cmd_vel=(0, 0, 0))) as simulation:
+        assert not simulation.advance(0.3)["body.trunk_contact"].any()
+        simulation.apply(disable_leg="hl")
+        simulation.apply(disable_leg="hr")
+        end = simulation.advance(2).part(slice(-1, None))
+    assert end["body.trunk_contact"].all()
+    assert end["body.true_position"][0, 2] > 0.04
 
 
 def test_a_disabled_leg_gives_way(sim):

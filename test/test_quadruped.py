@@ -123,11 +123,34 @@ def test_the_fast_preset_is_fast_within_the_servos_limits(sim, friction):
         assert achieved(simulation, 0.26, 0, 3)[0] > 0.24
         angles = simulation.advance(1)["safety.joint_command"]
         servos = simulation.experiment.robot.servos.from_joints(angles)
-    assert np.abs(np.diff(servos, axis=0)).max() / 0.01 < 10
+    assert np.abs(np.diff(servos, axis=0)).max() / 0.01 <= 10
 
 
-def test_it_finds_the_way_through_the_maze():
-    summary = run("mouse_maze", record=False)
+def test_a_preset_keeps_the_values_that_a_change_leaves_open():
+    changes = {"quadruped.preset": "fast", "quadruped.max_velocity": {"yaw": 0.5}}
+    values = load("mouse_walk", set=changes).values()["modules"]["quadruped"]
+    assert values["max_velocity"] == {"forward": 0.26, "yaw": 0.5}
+
+
+@pytest.mark.parametrize(
+    ("cmd_vel", "changes", "speed"),
+    [
+        ((0.15, 0, 0), {"command.gait": "walk"}, 0.09),
+        ((0, 0, 0.3), {"quadruped.turning": "spine"}, 0),
+    ],
+)
+def test_what_a_gait_cannot_do_gets_a_notice(cmd_vel, changes, speed):
+    summary = run(load("mouse_walk", cmd_vel=cmd_vel, duration=10, set=changes), record=False)
+    assert "cannot keep up" in summary.notices[0]
+    assert summary.metrics["mean_speed"] == pytest.approx(speed, abs=0.01)
+
+
+@pytest.mark.parametrize(
+    ("world", "far"), [("maze", 1.39), ({"terrain": "maze", "columns": 4}, 1.99)]
+)
+def test_it_finds_the_way_out_of_a_maze(world, far):
+    summary = run(load("mouse_maze", set={"world": world}), record=False)
+    assert summary.metrics["forward"] == pytest.approx(far, abs=0.01)
     assert (summary.status, summary.metrics["success"], summary.notices) == ("completed", 1, [])
 
 

@@ -9,7 +9,7 @@ from rosbags.highlevel import AnyReader
 
 from neuromotor import ConfigError, Simulation, load, read_run, report, run
 
-from support import SEEING, box, simulate, world_file
+from support import MODULES, SEEING, box, simulate, world_file
 
 
 def shape(name, pose, geometry, colour):
@@ -129,6 +129,10 @@ def test_images_pass_through_modules_into_the_bag_and_the_report():
         ({"sensors.camera": {"width": 5000}}, r"sensors\.camera\.width: 5000 is not allowed"),
         ({"sensors.scan": {"cont": 3}}, "Did you mean 'count'"),
         ({"sensors.scan": "yes"}, "expected true, false, or entries"),
+        (
+            {"modules.camera": {"type": f"{MODULES}:Filter"}},
+            "would take the topic camera/image_raw",
+        ),
         ({"sensors.lidar": True}, "unknown key"),
         ({"connections": [{"from": "body.image", "to": "sum.image"}]}, r"shape \(48, 64, 3\)"),
         (

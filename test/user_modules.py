@@ -93,6 +93,10 @@ class Negative(Module):
         self.outputs.mean = self.inputs.image.mean()
 
 
+class Filter(Idle):
+    output_ports = {"image_raw": ImagePort(2, 2)}
+
+
 @jitable
 def _add_up(params, state, inputs, outputs):
     outputs.red = inputs.image[:, :, 0].sum()

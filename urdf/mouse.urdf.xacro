@@ -139,8 +139,11 @@
   <xacro:servo name="tail" parent="pelvis" child="tail_rod" x="-56.7" z="-10"
       axis="0 0 1" lower="-1.57" upper="1.57" effort="0.6"/>
 
-  <!-- The links are a, b and c long, and the ankle is bent forward. -->
-  <xacro:macro name="leg" params="name parent x y z a b c ankle hip knee_lower knee_upper">
+  <!--
+    The links are a, b and c long, and the ankle is bent forward. The knee's tendon has a lever of up
+    to h, and its reel a radius of 8, so at this speed limit the reel stays within 10 rad/s.
+  -->
+  <xacro:macro name="leg" params="name parent x y z a b c h ankle hip knee_lower knee_upper">
     <link name="${name}_servos">
       <xacro:mass g="17" a="24" b="20" c="22"/>
       <xacro:rod radius="9" length="22" material="servo" rpy="${along_y}"/>
@@ -161,7 +164,7 @@
       <xacro:rod radius="2.5" length="${b}" material="fur" z="${-b / 2}"/>
     </link>
     <xacro:servo name="${name}_knee" parent="${name}_upper" child="${name}_lower" z="${-a}"
-        axis="0 -1 0" lower="${knee_lower}" upper="${knee_upper}" effort="0.4"/>
+        axis="0 -1 0" lower="${knee_lower}" upper="${knee_upper}" effort="0.4" speed="${10 * 8 / h}"/>
 
     <link name="${name}_paw">
       <xacro:mass g="0.7" a="4" b="4" c="${c}" z="${-c / 2}"/>
@@ -179,9 +182,9 @@
 
   <xacro:macro name="side" params="letter sign">
     <xacro:leg name="f${letter}" parent="base_link" x="0" y="${sign * 36.5}" z="0"
-        a="29.5" b="22.5" c="14.5" ankle="23" hip="3.0" knee_lower="0" knee_upper="2.6"/>
+        a="29.5" b="22.5" c="14.5" h="14.5" ankle="23" hip="3.0" knee_lower="0" knee_upper="2.6"/>
     <xacro:leg name="h${letter}" parent="pelvis" x="-10.1" y="${sign * 42.5}" z="-8.7"
-        a="31.7" b="30.5" c="20.5" ankle="73" hip="1.57" knee_lower="-2.8" knee_upper="-0.65"/>
+        a="31.7" b="30.5" c="20.5" h="20" ankle="73" hip="1.57" knee_lower="-2.8" knee_upper="-0.65"/>
   </xacro:macro>
   <xacro:side letter="l" sign="1"/>
   <xacro:side letter="r" sign="-1"/>

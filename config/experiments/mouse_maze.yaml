@@ -3,10 +3,11 @@ description: The mouse finds its way through a maze, by its range sensor
 robot: mouse
 world: maze
 duration: 300
-measure: {goal: 1.5}
+measure: {goal: beyond}
 
+# Further away, the rays of a rocking mouse meet the floor.
 sensors:
-  scan: {}
+  scan: {max_range: 0.5}
 
 start:
   jitter: 0.001

@@ -25,5 +25,5 @@ transmissions:
 sensors:
   camera: {link: eyes}
 
-step: {length: 0.06, lift: 0.005, swing_speed: 0.2}
+step: {length: 0.06, lift: 0.005, swing_speed: 0.19}
 max_velocity: {forward: 0.15, backward: 0.10, sideways: 0, yaw: 0.4}

@@ -60,10 +60,14 @@ class Body(Module):
         }
         if scan := self.robot.sensors.scan:
             doc = "The range sensor's, from right to left; infinite where it meets nothing."
-            ports["ranges"] = Port(scan.count, unit="m", doc=doc, every=scan.every(self.dt))
-        if camera := self.robot.sensors.camera:
-            ports["image"] = self.robot.image_port("The camera's.", camera.every(self.dt))
+            ports["ranges"] = Port(scan.count, unit="m", doc=doc)
+        if self.robot.sensors.camera:
+            ports["image"] = self.robot.image_port("The camera's.")
         self.output_ports = ports
+
+    def _period(self, port: str) -> int:
+        sensor = {"ranges": self.robot.sensors.scan, "image": self.robot.sensors.camera}.get(port)
+        return sensor.every(self.dt) if sensor else 1
 
     @cached_property
     def _ray_sensors(self) -> list[tuple[str, int, Callable[[Any], None]]]:
@@ -76,7 +80,7 @@ class Body(Module):
             readers["ranges"] = RaySensor(self.scene, scenery, scan).measure
         if camera:
             readers["image"] = RaySensor(self.scene, scenery, camera).photograph
-        return [(port, self.output_ports[port].every, read) for port, read in readers.items()]
+        return [(port, self._period(port), read) for port, read in readers.items()]
 
     @cached_property
     def scene(self) -> Scene:

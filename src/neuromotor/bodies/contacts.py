@@ -30,12 +30,12 @@ def _foot_loads(
     The force on a foot solves Jᵀ·F = g − τ, where g holds up the leg's own weight.
     """
     axes, anchors, centres, sites = pose
-    geom_bodies, geom_legs, feet, radii, starts, joints, links, weights, jacobian = legs
+    in_trunk, geom_legs, feet, radii, starts, joints, links, weights, jacobian = legs
     loads[:], trunk = 0.0, False
     for contact in range(len(geoms)):
         for end in range(2):
             geom, point = geoms[contact, end], points[contact]
-            trunk, leg = trunk or geom_bodies[geom] == _TRUNK, geom_legs[geom]
+            trunk, leg = trunk or in_trunk[geom], geom_legs[geom]
             if leg < 0 or norm(sub(point, sites[feet[leg]])) > radii[leg]:
                 continue
             first, last, total = starts[leg], starts[leg + 1], ZERO
@@ -71,7 +71,10 @@ class ContactSensors:
         links = model.jnt_bodyid[joints]
         self._pose = data.xaxis, data.xanchor, data.xipos, data.site_xpos
         self._legs = (
-            *(model.geom_bodyid, leg_of_body[model.geom_bodyid]),
+            *(
+                np.isin(model.geom_bodyid, [model.body(name).id for name in robot.trunk]),
+                leg_of_body[model.geom_bodyid],
+            ),
             *(feet, np.array([leg.foot_radius for leg in legs])),
             *(np.cumsum([0, *(len(leg.joints) for leg in legs)]), joints, links),
             *(np.outer(model.body_mass[links], model.opt.gravity), np.zeros((len(joints), 3))),
@@ -100,7 +103,7 @@ class ContactSensors:
         """
         scene, (geoms, points, _) = self._scene, self._collide()
         model, data = scene.model, scene.data
-        geom_bodies, geom_legs, feet, radii = self._legs[:4]
+        in_trunk, geom_legs, feet, radii = self._legs[:4]
         legs, places = geom_legs[geoms].max(axis=1, initial=-1), data.site_xpos[feet]
         on_foot = (legs >= 0) & (np.linalg.norm(points - places[legs], axis=1) <= radii[legs])
         standing = np.unique(legs[on_foot])
@@ -117,4 +120,4 @@ class ContactSensors:
             body, force = model.site_bodyid[feet[leg]], np.array([0, 0, -loads[leg]])
             mujoco.mj_applyFT(model, data, force, np.zeros(3), places[leg], body, holding)
         torques[:] = holding[scene.joint_dof].clip(*model.actuator_forcerange.T)
-        return bool((geom_bodies[geoms] == _TRUNK).any())
+        return bool(in_trunk[geoms].any())

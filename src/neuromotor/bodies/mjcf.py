@@ -126,7 +126,7 @@ def _add_robot(root: Element, top: Element, robot: Robot, shapes: _Shapes) -> No
     description, drives = robot.description, robot.profile.drives
     trunk = _add_body(top, description.root, description.bodies[description.root], np.eye(4))
     child(trunk, "freejoint")
-    child(trunk, "site", name="trunk", size=10 * _span(robot), group=5)
+    child(trunk, "site", name="trunk", group=5)
     elements = {description.root: trunk}
     actuators = child(root, "actuator")
     for joint in description.joints:
@@ -164,7 +164,10 @@ def _add_robot(root: Element, top: Element, robot: Robot, shapes: _Shapes) -> No
         child(sensors, "touch", name=site, site=site)
     for kind in ("gyro", "accelerometer", "velocimeter"):
         child(sensors, kind, name=kind, site="trunk")
-    child(sensors, "touch", name="trunk_contact", site="trunk", cutoff=1)
+    for number, name in enumerate(robot.trunk):
+        site = f"trunk_contact_{number}"
+        child(elements[name], "site", name=site, size=10 * _span(robot), group=5)
+        child(sensors, "touch", name=site, site=site, cutoff=1)
 
 
 def _add_world(top: Element, world: World, shapes: _Shapes) -> None:

@@ -46,9 +46,10 @@ class MujocoBody(Body):
             "linear_acceleration": sensor("accelerometer"),
             "true_position": qpos[:3],
             "true_velocity": sensor("velocimeter"),
-            "trunk_contact": sensor("trunk_contact"),
+            "trunk_contact": sensor("trunk_contact_0"),
         }
         self._gather = np.concatenate([sources[p] for p in self.output_ports if p in sources])
+        self._spine_contacts = data.sensordata[len(sensed) + 1 - len(self.robot.trunk) :].data
         self._sensed = self.output_array[: len(self._gather)]
 
     def _disturb(self) -> None:
@@ -72,6 +73,8 @@ class MujocoBody(Body):
 
     def _sense(self) -> None:
         np.concatenate(self._parts, out=self._raw).take(self._gather, None, self._sensed, "clip")
+        if any(self._spine_contacts):
+            self.outputs.trunk_contact = 1
 
     def snapshot(self) -> Any:
         state = np.empty(mujoco.mj_stateSize(self.scene.model, _STATE))

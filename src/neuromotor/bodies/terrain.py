@@ -56,7 +56,7 @@ class Flat(Terrain):
 
 class Maze(Terrain):
     """Walls with one way between any two cells. The origin is in the first cell, and the way out
-    is on the far side along x, before a red post."""
+    is in the far wall along x, which is red."""
 
     rows: int = Field(3, ge=1, le=50)
     """Cells along y."""
@@ -90,9 +90,9 @@ class Maze(Terrain):
             if (i + j) % 2 and (x, y) not in doors:
                 at = geometry.pose(((x - _TAIL_ROOM) * self.cell, y * self.cell, self.height / 2))
                 sides = (long, thin) if i % 2 else (thin, long)
-                yield Shape("box", (*sides, self.height), at, _STONE)
-        place = (self.columns + 1.5) * self.cell, (self.rows - 1) * self.cell, self.height
-        yield Shape("cylinder", (0.1 * self.cell, 2 * self.height), geometry.pose(place), _RED)
+                yield Shape(
+                    "box", (*sides, self.height), at, _RED if x > self.columns - 1 else _STONE
+                )
 
 
 class Patch(Terrain):

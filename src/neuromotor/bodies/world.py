@@ -203,11 +203,13 @@ def _shape(element: Element) -> Shape:
         else:
             size = read_size(form.tag, form.findtext)
         colour = element.findtext("material/diffuse") or element.findtext("material/ambient")
+        *rgb, alpha = _colour(colour) if colour else geometry.GREY
+        (clear,) = numbers(element.findtext("transparency", "0"), 1, "transparency")
         return Shape(
             form.tag,
             size,
             at,
-            _colour(colour) if colour else geometry.GREY,
+            (*rgb, alpha * (1 - clear)),
             _friction(element),
             heights,
         )

@@ -80,7 +80,7 @@ class Engine:
             self._offsets[name] = outputs_at, inputs_at
             for port, span in spans(module.output_ports, outputs_at).items():
                 declared = module.output_ports[port]
-                every = self.graph.every[name] * declared.every
+                every = self.graph.every[name] * module._period(port)
                 self.signals[f"{name}.{port}"] = Signal(declared, span, every)
             outputs_at += module.output_size
             inputs_at += module.private_size

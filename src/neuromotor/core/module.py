@@ -86,6 +86,10 @@ class Module(Configurable, ABC):
     def step(self) -> None:
         """Advance by `dt`: read `inputs` and write `outputs`, which hold until rewritten."""
 
+    def _period(self, port: str) -> int:
+        """Return the steps from one value of an output to the next. Only a body's differ."""
+        return 1
+
     def close(self) -> None:
         """Release what `reset` acquired."""
 

@@ -1,5 +1,6 @@
 """The one way to declare parameters."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict, model_validator
@@ -11,6 +12,17 @@ from neuromotor.core.errors import suggest
 def _holds_bool(annotation: Any) -> bool:
     parts = getattr(annotation, "__args__", ())
     return annotation in (bool, Any, dict, list) or any(map(_holds_bool, parts))
+
+
+def over_preset(data: Any, presets: Mapping[str, Mapping[str, Any]]) -> Any:
+    """Fill in what the given values leave open from the preset that they name."""
+    if not isinstance(data, dict):
+        return data
+    merged = {**presets.get(str(data.get("preset")), {})}
+    for key, value in data.items():
+        both = isinstance(value, dict) and isinstance(merged.get(key), dict)
+        merged[key] = merged[key] | value if both else value
+    return merged
 
 
 class Parameters(BaseModel):

@@ -30,7 +30,6 @@ class Port:
         notice: Makes a scalar output a notice: the first time it is not zero, the user is
             shown this text, formatted with the value.
         truth: Marks simulator ground truth, which is recorded but cannot be connected.
-        every: For a sensor's output, its module's steps from one new value to the next.
     """
 
     def __init__(
@@ -41,7 +40,6 @@ class Port:
         default: ArrayLike | None = None,
         notice: str = "",
         truth: bool = False,
-        every: int = 1,
     ) -> None:
         if not all(
             axis > 0
@@ -68,7 +66,6 @@ class Port:
             raise ConfigError(f"a notice can only hold one {{}}, for its value: {notice}") from None
         self.notice = notice
         self.truth = truth
-        self.every = every
 
     @cached_property
     def fields(self) -> tuple[str, ...]:
@@ -91,8 +88,8 @@ class ImagePort(Port):
     Its bytes are packed into the words that a graph copies, and it has a topic of its own.
     """
 
-    def __init__(self, height: int, width: int, *, doc: str = "", every: int = 1) -> None:
-        super().__init__(height, width, 3, unit="rgb8", doc=doc, every=every)
+    def __init__(self, height: int, width: int, *, doc: str = "") -> None:
+        super().__init__(height, width, 3, unit="rgb8", doc=doc)
         self.size = -(-self.size // 8)
 
     @cached_property
@@ -131,4 +128,6 @@ class PortValues:
         return float(self._view(name))
 
     def __setattr__(self, name: str, value: ArrayLike) -> None:
-        self._view(name)[...] = value
+        view = self._view(name)
+        # Bytes would wrap around.
+        view[...] = np.clip(value, 0, 255) if view.itemsize == 1 else value

@@ -10,6 +10,9 @@ from numpy.typing import NDArray
 from neuromotor.core.errors import ConfigError, suggest
 from neuromotor.core.port import Floats, ImagePort, Port, spans
 
+BLOCK_WORDS = 4_000_000
+"""The most of a trace to hold at a time. Large images make its rows long."""
+
 
 @dataclass(frozen=True)
 class Signal:

@@ -22,8 +22,9 @@ from neuromotor.core.document import Document, dump_yaml
 from neuromotor.core.errors import ConfigError, explain, suggest
 from neuromotor.core.graph import Graph
 from neuromotor.core.module import Connection, Group, Module
+from neuromotor.core.port import ImagePort
 from neuromotor.experiment import catalogue, schema
-from neuromotor.messages.topics import ALWAYS_PRESENT, BODY, COMMAND, SAFETY
+from neuromotor.messages.topics import ALWAYS_PRESENT, BODY, COMMAND, SAFETY, image_topic
 from neuromotor.recording import commands
 from neuromotor.robots.robot import Robot, load_robot
 from neuromotor.robots.sensors import Camera, Scan
@@ -40,6 +41,7 @@ class Experiment:
         settings: The file's content.
         robot: The robot, in its starting posture.
         script: The events, by the tick on which they take effect.
+        goal: The metres ahead at which the run is completed, or infinity.
         sources: The other files that it was built from.
     """
 
@@ -64,6 +66,8 @@ class Experiment:
         self._connect()
         self.command: Command.Params = self._graph.modules[COMMAND].params
         self.script = self._read_script()
+        with document.at("measure", "goal"):
+            self.goal = self._goal()
 
     def graph(self) -> Graph:
         """Return the graph, with modules of its own."""
@@ -119,6 +123,17 @@ class Experiment:
         ground = terrain.parse(given)
         self._values["world"] = {"terrain": given["terrain"], **ground.model_dump(mode="json")}
         return ground.world(self.settings.seed)
+
+    def _goal(self) -> float:
+        if (goal := self.settings.measure.goal) != "beyond":
+            return float(goal or math.inf)
+        start = self._graph.modules[BODY].params
+        ahead = math.cos(start.heading), math.sin(start.heading)
+        solids = self.world.footprints()
+        way = max((np.max((np.array(s) - start.position) @ ahead) for s in solids), default=0)
+        if way <= 0:
+            raise ConfigError("the world has no solid ahead of the robot to get beyond.")
+        return float(way)
 
     def process_of(self, module: str) -> str:
         """Return the name of the ROS host's process that runs a module."""
@@ -185,6 +200,9 @@ class Experiment:
             except Exception as error:
                 raise ConfigError(explain(error, type_name.rpartition(":")[0])) from None
             self._graph.add(name, module, entry.every)
+            for owner, added in self._graph.modules.items():
+                for port in (n for n, p in added.output_ports.items() if isinstance(p, ImagePort)):
+                    image_topic(f"{owner}.{port}")
         self._processes = dict.fromkeys(self._graph.modules, entry.process) | self._processes
         placement = {"every": entry.every, "process": entry.process}
         self._values["modules"][name] = {"type": type_name, **placement, **values}

@@ -12,7 +12,7 @@ from neuromotor.bodies.body import Body
 from neuromotor.core.errors import NeuromotorError
 from neuromotor.core.files import replace_text
 from neuromotor.core.stop import Stop, Stopped
-from neuromotor.core.trace import Trace
+from neuromotor.core.trace import BLOCK_WORDS, Trace
 from neuromotor.experiment.assembly import Experiment
 from neuromotor.experiment.endings import Endings
 from neuromotor.experiment.options import Options
@@ -28,7 +28,7 @@ from neuromotor.recording.summary import BAG, EXPERIMENT, Status, Summary, new_r
 Progress = Callable[[float, float], None]
 """Called with the simulated seconds done, and those planned (0 for no end)."""
 
-_MAX_BLOCK, _MAX_BLOCK_WORDS = 500, 4_000_000
+_MAX_BLOCK = 500
 _BLOCK_SECONDS, _VIEWED_BLOCK_SECONDS = 0.1, 1 / 60
 """Wall-clock time between two looks at signals, falls and the window."""
 
@@ -57,7 +57,7 @@ class Conductor:
         experiment, engine = simulation.experiment, simulation.engine
         self._listening = listens(experiment, options)
         self._duration = experiment.duration(self._listening)
-        self._endings = Endings(experiment.settings.measure)
+        self._endings = Endings(experiment.settings.measure, experiment.goal)
         self._arrived = False
         layout, tick = Layout.of(engine, experiment.world), experiment.settings.tick
         files: list[Bag | CommandLog] = [CommandLog(summary.folder)] if self._listening else []
@@ -102,7 +102,7 @@ class Conductor:
         simulation, engine = self._simulation, self._simulation.engine
         end = simulation.experiment.tick_at(self._duration) + 1 if self._duration else math.inf
         width = len(engine.outputs)
-        rows = np.zeros((min(_MAX_BLOCK, 1 + _MAX_BLOCK_WORDS // width), width))
+        rows = np.zeros((min(_MAX_BLOCK, 1 + BLOCK_WORDS // width), width))
         count = 1
         while engine.tick < end:
             first, began, ending = engine.tick, time.perf_counter(), None

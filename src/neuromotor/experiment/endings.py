@@ -17,10 +17,10 @@ _GETTING_UP = 2.0
 class Endings:
     """Watches the simulator's ground truth, which no controller sees."""
 
-    def __init__(self, measure: Measure) -> None:
+    def __init__(self, measure: Measure, goal: float) -> None:
         self._max_tilt = measure.fall_tilt or math.inf
         self._max_contact = measure.fall_contact or math.inf
-        self._goal = measure.goal or math.inf
+        self._goal = goal
         self._last_free = 0.0
         self._start: tuple[Floats, Floats] | None = None
 
@@ -38,7 +38,7 @@ class Endings:
         lying = trace.time - last_free > self._max_contact
         arrived = (places - self._start[0]) @ self._start[1] >= self._goal
         for row in np.flatnonzero(tilted | lying | arrived)[:1]:
-            ending: tuple[Status, str] = "completed", f"reached the goal at {self._goal:g} m"
+            ending: tuple[Status, str] = "completed", f"reached the goal at {self._goal:.4g} m"
             if tilted[row]:
                 ending = "fell", f"the trunk tilted by more than {self._max_tilt:g} rad"
             elif lying[row]:

@@ -78,10 +78,10 @@ class NodeProcess:
         from neuromotor.ros.host import Host
 
         namespace, stop = self._plan["options"]["namespace"], self._stop
-        clock = domain.CLOCK
+        clock = False
         if self._leads:
             resources.enter_context(domain.claim_namespace(namespace))
-            clock = resources.enter_context(domain.clock_topic())
+            clock = resources.enter_context(domain.claim_clock())
         experiment = load(self._folder / FOLDER / EXPERIMENT)
         local, listen = self._plan["groups"][self._name], experiment.command.listen
         simulation = resources.enter_context(Simulation(experiment, local=local))

@@ -1,6 +1,7 @@
 """The experiment file."""
 
-from typing import Any, Literal
+from collections.abc import Callable
+from typing import Annotated, Any, Literal
 
 from pydantic import (
     ConfigDict,
@@ -8,6 +9,8 @@ from pydantic import (
     NonNegativeFloat,
     NonNegativeInt,
     PositiveFloat,
+    ValidationError,
+    WrapValidator,
     model_validator,
 )
 
@@ -90,13 +93,21 @@ class Start(Parameters):
     """Each foot starts up to this many metres further forward or back, by the seed."""
 
 
+def _goal(value: Any, check: Callable[[Any], Any]) -> Any:
+    try:
+        return check(value)
+    except ValidationError:
+        raise ValueError(f"expected metres above 0, or beyond, not {value!r:.60}.") from None
+
+
 class Measure(Parameters):
     fall_tilt: PositiveFloat | None = 1.0
     """The run ends as `fell` when the trunk tilts further than this, in rad."""
     fall_contact: PositiveFloat | None = 1.0
     """It also does when the trunk touches something for this many seconds, unless it sits."""
-    goal: PositiveFloat | None = None
-    """The run is completed once the robot is this many metres ahead of its start."""
+    goal: Annotated[PositiveFloat | Literal["beyond"] | None, WrapValidator(_goal)] = None
+    """The run is completed once the robot is this many metres ahead of its start, or with `beyond`,
+    ahead of every static solid."""
 
 
 class Settings(Parameters):

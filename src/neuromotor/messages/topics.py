@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from neuromotor.core.errors import ConfigError
 from neuromotor.core.port import XYZ, XYZW
 from neuromotor.core.trace import Signal
 from neuromotor.messages.cdr import ArrayTemplate, Template, columns
@@ -18,6 +19,7 @@ JOINT_STATE = "sensor_msgs/msg/JointState"
 WORLD_FRAME = "world"
 CMD_VEL = "cmd_vel"
 ROBOT_DESCRIPTION = "robot_description"
+_IMAGE, _CALIBRATION, _TRUTH = "camera/image_raw", "camera/camera_info", "ground_truth/odom"
 CLOCK = "/clock"
 _CAMERA: dict[str, Any] = {"header": {"frame_id": "camera_optical_frame"}}
 
@@ -50,7 +52,12 @@ def module_outputs(module: str, signals: Mapping[str, Signal], epoch: str = "") 
 
 def image_topic(name: str) -> str:
     """Return the topic of the image 'module.port'."""
-    return "camera/image_raw" if name == f"{BODY}.image" else name.replace(".", "/")
+    if name == f"{BODY}.image":
+        return _IMAGE
+    topic = name.replace(".", "/")
+    if topic in (_IMAGE, _CALIBRATION, _TRUTH) or topic.endswith("/outputs"):
+        raise ConfigError(f"the image {name} would take the topic {topic}. Rename it.")
+    return topic
 
 
 def image(signal: Signal) -> ArrayTemplate:
@@ -70,7 +77,7 @@ def sensor_topics(robot: Robot, signals: Mapping[str, Signal], dt: float) -> dic
         values |= {"d": np.zeros(5), "k": k.ravel(), "r": np.eye(3).ravel()}
         values |= {"p": (k @ np.eye(3, 4)).ravel(), **_CAMERA}
         every = signals[f"{BODY}.image"].every
-        templates["camera/camera_info"] = Template("sensor_msgs/msg/CameraInfo", values, every)
+        templates[_CALIBRATION] = Template("sensor_msgs/msg/CameraInfo", values, every)
     if scan := robot.sensors.scan:
         angles, signal = scan.angles(), signals[f"{BODY}.ranges"]
         values = {
@@ -125,7 +132,7 @@ def robot_topics(robot: Robot, signals: Mapping[str, Signal]) -> dict[str, Templ
         "joint_states": Template(JOINT_STATE, joint_states),
         "joint_commands": Template(JOINT_STATE, joint_commands),
         "imu": Template("sensor_msgs/msg/Imu", imu),
-        "ground_truth/odom": odometry(WORLD_FRAME, *(f"{BODY}.{port}" for port in truth)),
+        _TRUTH: odometry(WORLD_FRAME, *(f"{BODY}.{port}" for port in truth)),
     }
     estimates = [f"{ODOMETRY}.{port.removeprefix('true_')}" for port in truth]
     if signals.keys() >= set(estimates):

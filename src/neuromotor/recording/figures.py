@@ -98,7 +98,8 @@ def _speeds(whole: Trace) -> Iterator[Drawing]:
                 labels.append(f"{name}, command")
             axes.plot(whole.time, _smoothed(whole.time, achieved[axis]), color=f"C{axis}")
             labels.append(f"{name}, achieved")
-        title = f"Commanded and achieved {title} (mean over {_SMOOTHING_SECONDS:g} s)"
+        what = "Commanded and achieved" if commanded.any() else "Achieved"
+        title = f"{what} {title} (mean over {_SMOOTHING_SECONDS:g} s)"
         yield _drawing(title, axes, labels)
 
 

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from neuromotor.core.errors import ConfigError
 from neuromotor.core.port import Floats
-from neuromotor.core.trace import Trace
+from neuromotor.core.trace import BLOCK_WORDS, Trace
 from neuromotor.messages import topics
 from neuromotor.messages.cdr import NANO, Template
 from neuromotor.recording.bag import IMAGE_KEY, LAYOUT_KEY
@@ -22,7 +22,6 @@ from neuromotor.recording.layout import Layout
 from neuromotor.recording.mcap_file import messages_by_channel
 from neuromotor.recording.summary import BAG, Summary
 
-_BLOCK_WORDS = 4_000_000
 _Frames = dict[str, NDArray[np.uint8]]
 """By 'module.port', the last image message before a chunk of ticks, and those within it."""
 
@@ -63,7 +62,7 @@ def _file_blocks(path: Path, frames: _Frames) -> Iterator[tuple[Layout, Trace]]:
                 continue
             time = _times(templates[0], messages[channels[0].id])
             # An image is held on every tick, so a chunk with large ones is too much at once.
-            step = 1 + _BLOCK_WORDS // layout.width
+            step = 1 + BLOCK_WORDS // layout.width
             for part in (slice(start, start + step) for start in range(0, len(time), step)):
                 rows = np.zeros((len(time[part]), layout.width))
                 for channel, template in zip(channels, templates, strict=True):

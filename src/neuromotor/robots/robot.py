@@ -58,6 +58,12 @@ class Robot:
         return [joint.name for joint in self.joints]
 
     @property
+    def trunk(self) -> list[str]:
+        """The root body, and those that the spine moves."""
+        bent = (joint.child for joint in self.joints if joint.name in self.profile.spine)
+        return [self.description.root, *bent]
+
+    @property
     def sensors(self) -> Sensors:
         return self.profile.sensors
 
@@ -130,11 +136,11 @@ class Robot:
         default = self.posture[list(map(self.joint_names.index, names))] if at_posture else None
         return Port(names, unit="rad", doc=doc, default=default)
 
-    def image_port(self, doc: str = "", every: int = 1) -> ImagePort:
+    def image_port(self, doc: str = "") -> ImagePort:
         """Return a port for images of the camera's size."""
         if (camera := self.sensors.camera) is None:
             raise ConfigError(f"{self.name} has no camera. Add 'sensors: {{camera: {{}}}}'.")
-        return ImagePort(camera.height, camera.width, doc=doc, every=every)
+        return ImagePort(camera.height, camera.width, doc=doc)
 
     def standing_at(self, feet: Mapping[str, Floats]) -> "Robot":
         """Return this robot with some feet starting at other positions in the trunk's frame."""

@@ -2,18 +2,14 @@
 
 import errno
 import importlib.util
-import logging
 import os
 import socket
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 
 from neuromotor.core.errors import ConfigError
 
-logger = logging.getLogger(__name__)
-
-CLOCK, _OWN_CLOCK = "/clock", "body/clock"
 _PACKAGES = ("rclpy", "sensor_msgs", "geometry_msgs", "nav_msgs", "rosgraph_msgs", "std_msgs")
 MAX_LOCALHOST_PROCESSES = 28
 """Fast DDS looks for 32 participants on localhost, and the user's tools need some."""
@@ -62,14 +58,10 @@ def claim_namespace(namespace: str) -> socket.socket:
 
 
 @contextmanager
-def clock_topic() -> Iterator[str]:
-    """Yield /clock, or a topic of the namespace if another simulation keeps that time."""
-    if claim := _claim(":clock"):
-        with claim:
-            yield CLOCK
-    else:
-        logger.info("Another run publishes %s, so this one's time is on %s.", CLOCK, _OWN_CLOCK)
-        yield _OWN_CLOCK
+def claim_clock() -> Iterator[bool]:
+    """Tell whether this run may publish /clock, which it may not if another keeps that time."""
+    with _claim(":clock") or nullcontext() as claim:
+        yield claim is not None
 
 
 def restrict_discovery(discovery: str) -> None:

@@ -8,6 +8,7 @@ The process with the body leads. It waits for every module, so it can record who
 the others wait for the body, so none runs ahead.
 """
 
+import logging
 import threading
 import time
 from contextlib import suppress
@@ -30,6 +31,9 @@ from neuromotor.ros.channels import ArraySender, ImageReceiver, Receiver, Sender
 from neuromotor.ros.raw import Inbox
 from neuromotor.ros.teleop import Listener
 
+logger = logging.getLogger(__name__)
+
+_OWN_CLOCK = f"{BODY}/clock"
 _DISCOVERY_SECONDS = 120.0
 _STANDARD_DEPTH = 10
 
@@ -45,13 +49,13 @@ class Host:
     Args:
         epoch: Tells this run's messages from those of any other.
         listen: Whether the `command` module obeys the `cmd_vel` topic.
-        clock: The topic for the simulated time.
+        clock: Whether the simulated time goes on /clock, or on a topic in the namespace.
     """
 
     def __init__(
-        self, engine: Engine, stop: Stop, *, namespace: str, epoch: str, listen: bool, clock: str
+        self, engine: Engine, stop: Stop, *, namespace: str, epoch: str, listen: bool, clock: bool
     ) -> None:
-        self._clock_topic = clock
+        self._keeps_time = clock
         self._engine, self._stop, self._epoch, self._listen = engine, stop, epoch, listen
         self._tick = engine.graph.modules[BODY].dt
         # A slow module's process may be this many ticks behind with its reading.
@@ -137,7 +141,8 @@ class Host:
             return []
         command = self._engine.graph.modules[name]
         assert isinstance(command, Command)
-        listener = Listener(self._nodes[name], command)
+        used = {port for port in command.output_ports if self._engine.graph.is_used(name, port)}
+        listener = Listener(self._nodes[name], command, used)
         self._inboxes += listener.inboxes
         return [listener]
 
@@ -150,7 +155,11 @@ class Host:
             description.data
         )
         ticking = topics.robot_topics(robot, engine.signals)
-        ticking[self._clock_topic] = ticking.pop(topics.CLOCK)
+        if not self._keeps_time:
+            logger.info(
+                "Another run has %s, so this one's time is on %s.", topics.CLOCK, _OWN_CLOCK
+            )
+            ticking[_OWN_CLOCK] = ticking.pop(topics.CLOCK)
         slow = topics.sensor_topics(robot, engine.signals, self._tick)
         return [
             kind(node, topic, _STANDARD_DEPTH, template, engine, self._tick, template.every)

@@ -5,6 +5,7 @@ import math
 
 import numpy as np
 from geometry_msgs.msg import Pose, Twist, TwistStamped, Vector3
+from numpy.typing import ArrayLike
 from rclpy.node import Node
 from rclpy.qos import QoSProfile, ReliabilityPolicy
 from std_msgs.msg import Bool, String
@@ -22,10 +23,14 @@ _QOS = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
 
 
 class Listener:
-    """A stage that latches the newest command, before the `command` module runs."""
+    """A stage that latches the newest command, before the `command` module runs.
 
-    def __init__(self, node: Node, command: Command) -> None:
-        self._node, self._command = node, command
+    Args:
+        used: The module's outputs that are connected to anything.
+    """
+
+    def __init__(self, node: Node, command: Command, used: set[str]) -> None:
+        self._node, self._command, self._used = node, command, used
         self._type = TwistStamped if command.params.stamped else Twist
         types = {
             CMD_VEL: self._type,
@@ -44,17 +49,17 @@ class Listener:
     def __call__(self) -> None:
         message, pose, sit, gait, gaze = (inbox.take(raw=False) for inbox in self.inboxes)
         if gait is not None and gait.data in GAITS:
-            self._command.latch("gait", gait.data)
+            self._obey("gait", gait.data)
         elif gait is not None:
             self._warn(f"There is no gait {gait.data!r:.40}. The gaits are {', '.join(GAITS)}.")
         if gaze is not None:
-            self._command.latch("gaze", np.nan_to_num((gaze.z, gaze.y)))
+            self._obey("gaze", np.nan_to_num((gaze.z, gaze.y), posinf=0, neginf=0))
         if sit is not None:
-            self._command.latch("sit", sit.data)
+            self._obey("sit", sit.data)
         if pose is not None:
             turn = pose.orientation
             roll, pitch, _ = attitude(np.array([turn.x, turn.y, turn.z, turn.w]))
-            self._command.latch("posture", np.nan_to_num((pose.position.z, roll, pitch)))
+            self._obey("posture", np.nan_to_num((pose.position.z, roll, pitch), posinf=0, neginf=0))
         if message is None:
             self._silent_ticks += 1
             if self._silent_ticks == self._patience:
@@ -67,6 +72,12 @@ class Listener:
             self._warn("A cmd_vel held NaN or infinity, and was taken as a stop.")
             cmd_vel = _STAND
         self._command.latch("cmd_vel", cmd_vel)
+
+    def _obey(self, port: str, value: ArrayLike) -> None:
+        if port in self._used:
+            self._command.latch(port, value)
+        else:
+            self._warn(f"A {port} command has no effect: command.{port} is connected to nothing.")
 
     def _check_publishers(self) -> None:
         """Say so when a publisher has the wrong type, which ROS passes over in silence."""

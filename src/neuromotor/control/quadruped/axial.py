@@ -64,7 +64,8 @@ def look(params: Record, state: Record, inputs: Record, outputs: Record) -> None
 
 class SpineParams(Parameters):
     sway: float = Field(0.2, ge=-1.6, le=1.6)
-    """How far the spine swings each way at full stride, in rad. Negative reverses its phase."""
+    """How far the spine swings each way, in rad, at a stride as long as the robot's step.
+    Negative reverses its phase."""
     sway_lag: float = Field(0.0, ge=-0.5, le=0.5)
     """The share of a step by which it follows the hind legs."""
 

@@ -11,6 +11,7 @@ from neuromotor.control.quadruped.leg import Leg, PathParams
 from neuromotor.control.quadruped.pilot import FixedPace, OpenLoop, Pilot, PilotParams
 from neuromotor.control.quadruped.rhythm import Rhythm, RhythmParams
 from neuromotor.core.module import Connection, Group, Module
+from neuromotor.core.parameters import over_preset
 
 PRESETS: dict[str, dict[str, Any]] = {
     "published": {
@@ -62,9 +63,7 @@ class Quadruped(Group):
         @model_validator(mode="before")
         @classmethod
         def _apply_preset(cls, data: Any) -> Any:
-            return (
-                PRESETS.get(str(data.get("preset")), {}) | data if isinstance(data, dict) else data
-            )
+            return over_preset(data, PRESETS)
 
     preset_keys = tuple(dict.fromkeys(key for preset in PRESETS.values() for key in preset))
     exposed = (

@@ -21,6 +21,9 @@ _WAKING = 0.25
 _SLOWEST = 0.5
 """The least frequency, as a share of the one at full stride."""
 
+_STRAIN, _PATIENCE = 1.2, 2.0
+"""A notice follows when the legs are asked for this share of their most, for these seconds."""
+
 _OUTPUTS = {
     "frequency": Port(unit="Hz", doc="Steps per second; 0 when standing."),
     "stride": anatomy.stride_port(),
@@ -58,13 +61,21 @@ def steer(params: Record, state: Record, inputs: Record, outputs: Record) -> Non
     outputs.bend = approach(state.bend, bend, params.bend_change)
     state.bend, state.bending = outputs.bend, (outputs.bend - state.bend) / params.dt
     apart = params.half_track * (by_spine + params.skid * (yaw - by_spine))
-    travel = (abs(speed) + abs(apart)) * inputs.duty / params.stride_gain
+    # The longer the stance, the less time a foot has to swing back, which limits the speed.
+    duty = clip(inputs.duty, 0.05, 0.95)
+    haste = max((abs(speed) + abs(apart)) * duty / ((1.0 - duty) * params.swing_speed), 1.0)
+    speed, apart = speed / haste, apart / haste
+    travel = (abs(speed) + abs(apart)) * duty / params.stride_gain
     # Up to the full stride, both frequency and stride grow with the root of the speed.
     share = travel / (params.stride * params.frequency)
     frequency = params.frequency * clip(max(math.sqrt(share), share), _SLOWEST, params.fastest)
     state.vigour = approach(state.vigour, 1.0 if moving else 0.0, params.dt / _WAKING)
     outputs.frequency = frequency if state.vigour > 0.0 else 0.0
-    per_speed = inputs.duty / (params.stride_gain * max(frequency, travel / params.stride))
+    per_speed = duty / (params.stride_gain * max(frequency, travel / params.stride))
+    stuck = params.half_track == 0.0 and abs(by_spine) < 0.5 * abs(course.velocity[2])
+    straining = stuck or haste * max(share / params.fastest, 1.0) > _STRAIN
+    state.strained = state.strained + params.dt if straining else 0.0
+    outputs.strained = state.strained > _PATIENCE
     for leg in range(4):
         outputs.stride[leg] = (speed + (apart if leg % 2 else -apart)) * per_speed
         outputs.vigour[leg] = state.vigour
@@ -99,7 +110,14 @@ class Pilot(KernelModule):
         **steering.INPUTS,
         "duty": Port(doc="The share of a step in stance, from the rhythm.", default=0.5),
     }
-    output_ports = {**steering.OUTPUTS, **_OUTPUTS}
+    output_ports = {
+        **steering.OUTPUTS,
+        **_OUTPUTS,
+        "strained": Port(
+            doc="1 while the gait falls well short of the command.",
+            notice="this gait or way of turning cannot keep up with cmd_vel",
+        ),
+    }
 
     def declare(self) -> None:
         anatomy.require_quadruped(self.robot)
@@ -116,6 +134,7 @@ class Pilot(KernelModule):
             "smoothing": 1 - math.exp(-self.dt * params.frequency * 3),
             "wheelbase": feet[:2, 0].mean() - feet[2:, 0].mean(),
             "half_track": half_track * (params.turning != "spine"),
+            "swing_speed": profile.step.swing_speed,
             "crawl": 0.1 * profile.max_velocity.forward,
             "max_bend": params.max_bend * bends,
             "bend_change": params.max_bend * self.dt / _WAKING,
@@ -127,7 +146,7 @@ class Pilot(KernelModule):
     def initial_state(self, seed: int) -> Values:
         return {
             "steering": steering.initial_state(),
-            **dict.fromkeys(("correction", "bend", "bending", "vigour"), 0.0),
+            **dict.fromkeys(("correction", "bend", "bending", "vigour", "strained"), 0.0),
         }
 
 

@@ -8,7 +8,7 @@ from neuromotor.control.body_model.module import BodyModel, BodyParams
 from neuromotor.control.hexapod import LEGS, OPPOSITE, neighbours
 from neuromotor.control.walknet.leg import Leg, StepParams
 from neuromotor.core.module import Connection, Group, Module
-from neuromotor.core.parameters import Parameters
+from neuromotor.core.parameters import Parameters, over_preset
 from neuromotor.core.port import XYZ
 
 PUBLISHED = {
@@ -46,8 +46,7 @@ class Walknet(Group):
         @model_validator(mode="before")
         @classmethod
         def _apply_preset(cls, data: Any) -> Any:
-            published = isinstance(data, dict) and data.get("preset") == "published"
-            return {**PUBLISHED, **data} if published else data
+            return over_preset(data, {"published": PUBLISHED})
 
     preset_keys = tuple(PUBLISHED)
     exposed = (
