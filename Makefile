@@ -35,5 +35,5 @@ docs: env
 			micromamba create -q -y -p "$(CURDIR)/.gazebo" -c conda-forge $(GAZEBO); } && \
 		.gazebo/bin/python -m venv --system-site-packages .venv-dev; \
 	else $(PYTHON) -m venv .venv-dev; fi
-	$(DEV)/pip install --quiet --constraint constraints.txt --editable '.[ros,dev]'
+	$(DEV)/pip install --quiet --constraint constraints.txt --editable '.[ros,spiking,dev]'
 	touch $@

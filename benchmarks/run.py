@@ -9,6 +9,7 @@ import embedded
 import gazebo
 import mouse
 import ros_host
+import spiking
 import start_up
 import tools
 from measuring import Figure
@@ -20,6 +21,8 @@ BENCHMARKS = {
     "memory": embedded.memory,
     "mouse": mouse.walk,
     "camera": mouse.camera,
+    "brain": spiking.engines,
+    "brain-hector": spiking.on_hector,
     "gazebo": gazebo.walk,
     "ros": ros_host.lockstep,
     "start": start_up.first_tick,

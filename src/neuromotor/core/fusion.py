@@ -14,7 +14,7 @@ import logging
 import os
 import re
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
@@ -121,18 +121,24 @@ def compiled_loop(signatures: Sequence[Signature]) -> Loop:
     """Return the loop for these kernels, from this process, from the disk or newly compiled."""
     key = tuple(signatures)
     if key not in _loops:
-        try:
+        with _explained():
             _loops[key] = _load(key)
-        except OSError as error:
-            raise ConfigError(
-                f"cannot keep compiled code in {cache_folder()}: {error.strerror}. "
-                "Set NEUROMOTOR_CACHE to a folder that you can write to."
-            ) from None
-        except numba.core.errors.NumbaError as error:
-            # Spelt out, the record types would fill pages.
-            cause = re.sub(r"Record\(.*\)", "Record", str(error)).rstrip()
-            raise ConfigError(f"Numba cannot compile a kernel:\n{cause}") from None
     return _loops[key]
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise ConfigError(
+            f"cannot keep compiled code in {cache_folder()}: {error.strerror}. "
+            "Set NEUROMOTOR_CACHE to a folder that you can write to."
+        ) from None
+    except numba.core.errors.NumbaError as error:
+        # Spelt out, the record types would fill pages.
+        cause = re.sub(r"Record\(.*\)", "Record", str(error)).rstrip()
+        raise ConfigError(f"Numba cannot compile a kernel:\n{cause}") from None
 
 
 def _source(signatures: Sequence[Signature]) -> str:
@@ -147,11 +153,34 @@ def _source(signatures: Sequence[Signature]) -> str:
 
 
 def _load(signatures: Sequence[Signature]) -> Loop:
-    source = _source(signatures)
+    names: dict[str, Any] = {}
+    for kind, signature in enumerate(signatures):
+        names[f"kernel{kind}"] = signature.kernel
+        names |= {
+            f"{at}{kind}": record for at, record in zip("psio", signature.records, strict=True)
+        }
+    with announced("the controllers"):
+        return _compile(_source(signatures), "loop", names, _SIGNATURE)
+
+
+def compiled_source(
+    source: str, function: str, names: Mapping[str, Any], examples: Sequence[Any]
+) -> Callable[..., Any]:
+    """Compile a generated function for arguments like these, or load it from the disk.
+
+    Args:
+        names: Its globals.
+    """
+    with _explained():
+        return _compile(source, function, names, tuple(map(numba.typeof, examples)))
+
+
+def _compile(source: str, function: str, names: Mapping[str, Any], types: Any) -> Loop:
     facts = [source, sys.version, numba.__version__, np.__version__, Path(__file__).read_text()]
-    for signature in signatures:
-        facts += [str(signature.records), *_fingerprint(signature.kernel, set())]
-    name = "neuromotor_loop_" + hashlib.sha256("\0".join(facts).encode()).hexdigest()[:24]
+    facts.append(str(types))
+    for value in names.values():
+        facts += [str(value)] if isinstance(value, np.dtype) else _fingerprint(value, set())
+    name = f"neuromotor_{function}_" + hashlib.sha256("\0".join(facts).encode()).hexdigest()[:24]
     path = cache_folder() / f"{name}.py"
     path.parent.mkdir(parents=True, exist_ok=True)
     with path.with_suffix(".lock").open("w") as lock:
@@ -162,14 +191,10 @@ def _load(signatures: Sequence[Signature]) -> Loop:
         spec = importlib.util.spec_from_file_location(name, path)
         assert spec is not None
         module = sys.modules[name] = importlib.util.module_from_spec(spec)
-        for kind, signature in enumerate(signatures):
-            setattr(module, f"kernel{kind}", signature.kernel)
-            for at, record in zip("psio", signature.records, strict=True):
-                setattr(module, f"{at}{kind}", record)
+        vars(module).update(names)
         exec(compile(source, path, "exec"), vars(module))
-        with announced("the controllers"):
-            loop: Loop = numba.njit(_SIGNATURE, cache=True, error_model="numpy")(module.loop)
-    return loop
+        result: Loop = numba.njit(types, cache=True, error_model="numpy")(vars(module)[function])
+    return result
 
 
 def compiled(function: Callable[..., Any]) -> Callable[..., Any]:

@@ -122,6 +122,17 @@ class Graph:
         own = (link for link in self.links if link.source == module and link.target in users)
         return any(span.start <= link.from_outputs[0] < span.stop for link in own)
 
+    def port_like(self, text: str, side: str) -> Port:
+        """Return a port that fits the other end of a wire to an 'input' or from an 'output'."""
+        ends = self._endpoints(text, side)
+        port = ends[0].port
+        if isinstance(port, ImagePort):
+            return ImagePort(*port.shape[:2])
+        fields = tuple(dict.fromkeys(field for end in ends for field in end.fields))
+        if fields != port.fields:
+            return Port(fields, unit=port.unit, default=_defaults(ends, fields))
+        return Port(*port.axes, unit=port.unit, default=_defaults(ends, fields).reshape(port.shape))
+
     def clone(self) -> "Graph":
         """Return the same graph with new modules."""
         other = Graph()
@@ -205,6 +216,16 @@ class Graph:
                     paths[need] = [need, *paths[name]]
                     frontier.append(need)
         self._needs[target][source] = None
+
+
+def _defaults(ends: list[_Endpoint], fields: tuple[str, ...]) -> Floats:
+    known = {
+        field: value
+        for end in ends
+        if end.port.default is not None
+        for field, value in zip(end.port.fields, end.port.default.ravel(), strict=True)
+    }
+    return np.array([known.get(field, 0.0) for field in fields])
 
 
 def _check_name(name: str) -> None:

@@ -20,12 +20,14 @@ class Plot:
     Modules that declare the same title share one plot. With `bands`, each element is a row
     that is filled while the element is above one half. With `recent`, it shows the end of the
     run tick by tick; otherwise the whole run, averaged over neighbouring ticks if that is long.
+    With `raster`, the port holds rows of a neuron and a time, each of which is a dot.
     """
 
     title: str
     port: str
     bands: bool = False
     recent: bool = False
+    raster: bool = False
 
 
 class Configurable:

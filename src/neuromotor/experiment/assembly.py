@@ -3,6 +3,7 @@
 import inspect
 import math
 import platform
+import re
 from collections.abc import Iterable
 from functools import cache
 from importlib.metadata import version
@@ -17,6 +18,7 @@ from neuromotor.bodies import terrain
 from neuromotor.bodies.world import World, load_world
 from neuromotor.control.command import Command, as_numbers
 from neuromotor.control.safety import Safety
+from neuromotor.control.transfer import Transfer
 from neuromotor.core import files
 from neuromotor.core.document import Document, dump_yaml
 from neuromotor.core.errors import ConfigError, explain, suggest
@@ -63,6 +65,8 @@ class Experiment:
         self._add_fixed_modules()
         for name, entry in settings.modules.items():
             self._add_module(name, entry)
+        for name, transfer in settings.transfer.items():
+            self._add_transfer(name, transfer)
         self._connect()
         self.command: Command.Params = self._graph.modules[COMMAND].params
         self.script = self._read_script()
@@ -182,9 +186,14 @@ class Experiment:
             kind = catalogue.module_class(type_name)
         if file := type_name.rpartition(":")[0]:
             self.sources.append(Path(file))
+        params = dict(entry.model_extra or {})
+        for key, field in getattr(kind.Params, "model_fields", {}).items():
+            if field.annotation is Path and isinstance(params.get(key), str):
+                with self._document.at("modules", name, key):
+                    params[key] = files.existing_file(params[key], self._base("modules", name, key))
+                self.sources.append(params[key])
         with self._document.at("modules", name):
             dt = self.settings.tick * entry.every
-            params = dict(entry.model_extra or {})
             if self._document.is_overridden(("modules", name, "preset")):
                 # An option outranks the file, which for a saved run spells out every value.
                 for key in kind.preset_keys:
@@ -207,14 +216,42 @@ class Experiment:
         placement = {"every": entry.every, "process": entry.process}
         self._values["modules"][name] = {"type": type_name, **placement, **values}
 
+    def _add_transfer(self, name: str, entry: schema.TransferEntry) -> None:
+        graph, key = self._graph, ("transfer", name)
+        with self._document.at(*key, "function"):
+            located = catalogue.locate(entry.function, self._base(*key, "function"))
+            function = catalogue.function(located)
+        self.sources.append(Path(located.rpartition(":")[0]))
+        self._values["transfer"][name]["function"] = located
+        with self._document.at(*key):
+            # Its ports are named after their other ends, and are shaped like them.
+            reads, writes = (
+                {"_".join(re.findall(r"[^\W_]+", end)): end for end in ends}
+                for ends in (entry.reads, entry.writes)
+            )
+            if len(reads) + len(writes) < len(entry.reads) + len(entry.writes):
+                raise ConfigError("it names a port twice.")
+            inputs = {port: graph.port_like(end, "output") for port, end in reads.items()}
+            outputs = {port: graph.port_like(end, "input") for port, end in writes.items()}
+            dt = self.settings.tick * entry.every
+            graph.add(name, Transfer(function, inputs, outputs, dt), entry.every)
+            for port, end in reads.items():
+                self._wire(Connection(end, f"{name}.{port}", entry.delayed))
+            for port, end in writes.items():
+                self._wire(Connection(f"{name}.{port}", end))
+        self._processes[name] = entry.process
+
+    def _wire(self, connection: Connection) -> None:
+        if connection.target.strip().startswith(f"{BODY}."):
+            raise ConfigError(
+                f"commands reach the body only through safety. Use {SAFETY}.joint_command."
+            )
+        self._graph.connect(connection)
+
     def _connect(self) -> None:
         for index, entry in enumerate(self.settings.connections):
             with self._document.at("connections", index):
-                if entry.target.strip().startswith(f"{BODY}."):
-                    raise ConfigError(
-                        f"commands reach the body only through safety. Use {SAFETY}.joint_command."
-                    )
-                self._graph.connect(Connection(**entry.model_dump()))
+                self._wire(Connection(**entry.model_dump()))
         with self._document.at("connections"):
             self._graph.order()
             for name, module in self._graph.modules.items():

@@ -4,10 +4,12 @@ import hashlib
 import inspect
 import pkgutil
 import sys
+from collections.abc import Callable
 from functools import cache
 from importlib.metadata import entry_points
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 
 from neuromotor.bodies.body import Body
 from neuromotor.core import files
@@ -19,6 +21,7 @@ BUILT_IN = {
     "walknet": "neuromotor.control.walknet.group:Walknet",
     "quadruped": "neuromotor.control.quadruped.group:Quadruped",
     "wall_follower": "neuromotor.control.wall_follower:WallFollower",
+    "brain": "neuromotor.control.spiking.brain:Brain",
     "tripod": "neuromotor.control.tripod:Tripod",
     "leg_odometry": "neuromotor.control.odometry:LegOdometry",
     "walknet_leg": "neuromotor.control.walknet.leg:Leg",
@@ -43,7 +46,7 @@ def locate(type_name: str, base: Path) -> str:
     if colon:
         return f"{files.existing_file(file, base)}:{class_name}"
     if type_name.endswith(".py"):
-        raise ConfigError(f"name the class too, as in '{type_name}:MyModule'.")
+        raise ConfigError(f"name the class or function too, as in '{type_name}:name'.")
     return type_name
 
 
@@ -52,14 +55,31 @@ def module_class(type_name: str) -> type[Module | Group]:
     file, colon, class_name = type_name.rpartition(":")
     if not colon:
         return _named_class(type_name)
-    _prefer(Path(file).parent)
-    namespace = vars(_import(Path(file), files.read_bytes(Path(file), 16 * files.MIB)))
+    namespace = _names_in(Path(file))
     classes = {name: value for name, value in namespace.items() if _is_module_class(value)}
     if class_name in classes:
         return classes[class_name]  # type: ignore[no-any-return]
     if class_name in namespace:
         raise ConfigError(f"{class_name} must subclass neuromotor.Module and define step().")
     raise ConfigError(f"{file} has no module class '{class_name}'. {suggest(class_name, classes)}")
+
+
+def function(name: str) -> Callable[..., Any]:
+    """Return the function for a 'file.py:function' that has been through `locate`."""
+    file, colon, wanted = name.rpartition(":")
+    if not colon:
+        raise ConfigError(f"name the file too, as in 'transfer.py:{name}'.")
+    found = {
+        key: value for key, value in _names_in(Path(file)).items() if inspect.isfunction(value)
+    }
+    if wanted not in found:
+        raise ConfigError(f"{file} has no function '{wanted}'. {suggest(wanted, found)}")
+    return found[wanted]
+
+
+def _names_in(path: Path) -> dict[str, Any]:
+    _prefer(path.parent)
+    return vars(_import(path, files.read_bytes(path, 16 * files.MIB)))
 
 
 def _is_module_class(value: object) -> bool:

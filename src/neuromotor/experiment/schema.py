@@ -22,17 +22,31 @@ MAX_SECONDS = 1e8
 MAX_MODULES = 200
 
 
-class ModuleEntry(Parameters):
+class Placement(Parameters):
+    every: int = Field(1, ge=1, le=1000)
+    """It runs on every n-th tick, and its outputs hold in between."""
+    process: str | None = Field(None, pattern=r"^[A-Za-z]\w*$")
+    """Under the ROS host, a process to share, such as `body`. By default it has its own."""
+
+
+class ModuleEntry(Placement):
     """One module. All further keys are its parameters."""
 
     model_config = ConfigDict(extra="allow")
 
     type: str
     """A built-in or installed module's name, or `file.py:Class` relative to the experiment."""
-    every: int = Field(1, ge=1, le=1000)
-    """It runs on every n-th tick, and its outputs hold in between."""
-    process: str | None = Field(None, pattern=r"^[A-Za-z]\w*$")
-    """Under the ROS host, a process to share, such as `body`. By default it has its own."""
+
+
+class TransferEntry(Placement):
+    function: str
+    """`file.py:function`, relative to the experiment."""
+    reads: list[str] = []
+    """Outputs of modules, such as `body.image`, which become its arguments."""
+    writes: list[str] = []
+    """Inputs of modules, which take its result, or the items of its result."""
+    delayed: bool = False
+    """Read last tick's values. Every cycle needs a delay."""
 
 
 class ConnectionEntry(Parameters):
@@ -139,6 +153,8 @@ class Settings(Parameters):
     """Parameters of the `command` module."""
     modules: dict[str, ModuleEntry] = Field({}, max_length=MAX_MODULES)
     """The controllers, by name."""
+    transfer: dict[str, TransferEntry] = Field({}, max_length=MAX_MODULES)
+    """Plain Python functions between ports, by name."""
     connections: list[ConnectionEntry] = []
     """The wires. Joint commands go to `safety.joint_command`, which is wired to the body."""
     script: list[Event] = []

@@ -24,6 +24,7 @@ _FILM_COLUMNS = 6
 _STYLE = {
     "svg.fonttype": "none",
     "text.parse_math": False,
+    "savefig.dpi": 150,
     "font.size": 9,
     "axes.spines.top": False,
     "axes.spines.right": False,
@@ -133,10 +134,22 @@ def _by_side(names: list[str]) -> list[str]:
     return sorted(names, key=lambda name: name.endswith("r"))
 
 
+def _raster(title: str, trace: Trace, names: list[str]) -> Drawing:
+    axes = _axes(2.6, _TIME, "neuron")
+    for name in names:
+        rows = trace[name].reshape(-1, 2)
+        neurons, times = rows[rows[:, 0] >= 0].T
+        axes.plot(times, neurons, "|", markersize=2.5, markeredgewidth=0.6, rasterized=True)
+    axes.set_xlim(trace.time[0], max(trace.time[-1], trace.time[0] + 1e-3))
+    return _drawing(title, axes, names if len(names) > 1 else None)
+
+
 def _module_plot(plots: Mapping[str, Plot], whole: Trace, recent: Trace) -> Drawing:
     """Draw the plots of one title, by module."""
     first = next(iter(plots.values()))
     trace = recent if first.recent else whole
+    if first.raster:
+        return _raster(first.title, trace, [f"{name}.{plot.port}" for name, plot in plots.items()])
     series = {}
     for module, plot in plots.items():
         port = trace.signals[f"{module}.{plot.port}"].port

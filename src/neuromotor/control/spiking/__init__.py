@@ -1,0 +1,1 @@
+"""The neuromorphic bridge: a spiking network as a module."""

@@ -1,0 +1,83 @@
+"""A script's network with its devices attached, on the engine that suits it."""
+
+import logging
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from neuromotor.control.spiking import exchange
+from neuromotor.control.spiking.arena import Arena
+from neuromotor.control.spiking.attaching import attach
+from neuromotor.control.spiking.fast import CompiledEngine
+from neuromotor.control.spiking.reference import Brian2Engine, RandomStream
+from neuromotor.control.spiking.script import Script, load_script, own_preferences
+from neuromotor.control.spiking.translation import Translation, Untranslatable
+from neuromotor.core.errors import ConfigError, RunError
+from neuromotor.core.port import Floats
+
+logger = logging.getLogger(__name__)
+
+
+class Network:
+    """Advances by one tick at a time, between a module's input and output arrays.
+
+    Args:
+        params: The brain's.
+        places: Where each device's port is in those arrays.
+    """
+
+    def __init__(
+        self,
+        params: Any,
+        tick: float,
+        seed: int,
+        ports: tuple[Floats, Floats],
+        places: Mapping[str, slice],
+    ) -> None:
+        self._names, stream = list(params.devices), RandomStream()
+        with own_preferences():
+            script = load_script(params.script.resolve(), seed)
+            self._clock = np.array([0, _steps_in(tick, script), script.dt])
+            arena = Arena.of(script.objects)
+            self._devices = devices = attach(params.devices, places, script, arena, tick, seed)
+            state = np.zeros(exchange.STATE * devices["channels"].sum())
+            self._arrays = [arena.bytes, devices, state, self._clock]
+            arguments = devices, arena.bytes, (*ports, state), self._clock
+            compiled = _compiled(params.engine, script, arguments)
+            self._engine = compiled or Brian2Engine(script, stream, arguments)
+        self._recorders = np.flatnonzero(devices["kind"] == exchange.RECORDER).tolist()
+        self._counts, self._capacities = devices["count"], devices["capacity"]
+
+    def advance(self) -> None:
+        """Run one tick."""
+        self._engine.advance()
+        self._clock[0] += self._clock[1]
+        for at in self._recorders:
+            if (count := self._counts[at]) > self._capacities[at]:
+                name = self._names[at]
+                raise RunError(f"{name} had {count} spikes in one step. Raise its capacity.")
+
+    def state(self) -> list[Any]:
+        """Return every array that changes."""
+        return [*self._arrays, *self._engine.state()]
+
+
+def _steps_in(tick: float, script: Script) -> int:
+    steps = round(tick / script.dt)
+    if abs(steps * script.dt / tick - 1) > 1e-9:
+        raise ConfigError(
+            f"it runs every {tick:g} s, which is no multiple of the script's step of "
+            f"{script.dt:g} s. Change `every`, the tick, or defaultclock.dt."
+        )
+    return steps
+
+
+def _compiled(engine: str, script: Script, arguments: tuple[Any, ...]) -> CompiledEngine | None:
+    try:
+        return None if engine == "brian2" else CompiledEngine(Translation(script), arguments)
+    except Untranslatable as why:
+        if engine == "compiled":
+            raise ConfigError(f"only the brian2 engine can run {script.path}: {why}.") from None
+        logger.info("Brian2 runs %s, and not the compiled engine: %s.", script.path.name, why)
+        return None

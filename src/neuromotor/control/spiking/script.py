@@ -1,0 +1,154 @@
+"""Runs a Brian2 script up to its first `run()`, and takes the network from there."""
+
+import os
+import random
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, chdir, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+from unittest.mock import patch
+
+import brian2
+from brian2.core.namespace import get_local_namespace
+
+from neuromotor.core import files
+from neuromotor.core.errors import ConfigError, explain, suggest
+
+_MONITORS = (brian2.EventMonitor, brian2.StateMonitor, brian2.PopulationRateMonitor)
+
+
+@dataclass(frozen=True)
+class Script:
+    """A network that has not run yet.
+
+    Attributes:
+        namespace: What the script's equations can refer to.
+    """
+
+    path: Path
+    network: Any
+    namespace: dict[str, Any]
+
+    @property
+    def objects(self) -> list[Any]:
+        """What runs on a step, in order."""
+        return [item for item in self.network.sorted_objects if item.active]
+
+    @property
+    def dt(self) -> float:
+        """The finest step, in seconds."""
+        return float(min(item.clock.dt_ for item in self.objects))
+
+    def population(self, name: str) -> tuple[Any, range]:
+        """Return a group, and the neurons in it that a variable or a `name=` stands for."""
+        members = set(self.network.sorted_objects)
+        found = {}
+        for key, item in [*((item.name, item) for item in members), *self.namespace.items()]:
+            if isinstance(item, brian2.SpikeSource):
+                group = item.source if isinstance(item, brian2.Subgroup) else item
+                owner = next((member for member in members if member.id == group.id), None)
+                if owner is not None:
+                    found[key] = owner, range(item.start, item.stop)
+        if name not in found:
+            raise ConfigError(f"{self.path.name} has no group '{name}'. {suggest(name, found)}")
+        return found[name]
+
+    def blame(self, error: BaseException) -> str:
+        """Describe an error that Brian2 raises long after the line that caused it has run."""
+        cause = error.__cause__ or error
+        made = getattr(error, "_brian_objcreate", "").split(f"'{self.path}', line ")
+        if len(made) == 1:
+            return explain(cause, self.path)
+        return f"{self.path}:{made[-1].split(',')[0]}: {type(cause).__name__}: {cause}"
+
+
+class _Ready(BaseException):
+    """Leaves the script. Its own `except Exception` does not catch this."""
+
+
+def _stop(
+    network: Any,
+    duration: Any,
+    report: Any = None,
+    report_period: Any = None,
+    namespace: Any = None,
+    profile: Any = None,
+    level: int = 0,
+) -> None:
+    names = get_local_namespace(level + 1)
+    raise _Ready(network, names | (namespace or {}))
+
+
+def _ignore(*arguments: Any, **keywords: Any) -> None:
+    pass
+
+
+def _namer() -> Callable[..., str]:
+    """Number a script's objects as a new process would. Their names order them within a step."""
+    find_name, taken = brian2.core.names.find_name, set[str]()
+
+    def name_for(pattern: str, names: Any = None) -> str:
+        name: str = find_name(pattern, taken if names is None else names)
+        taken.add(name)
+        return name
+
+    return name_for
+
+
+@contextmanager
+def own_preferences() -> Iterator[None]:
+    """Undo, at the end of a block, what a script has changed in `brian2.prefs`."""
+    with patch.dict(brian2.prefs.prefs):
+        yield
+
+
+def load_script(path: Path, seed: int) -> Script:
+    """Build the network anew, with the global random numbers seeded, and its monitors off."""
+    source = files.read_bytes(path, 16 * files.MIB)
+    brian2.start_scope()
+    brian2.get_device().defaultclock = brian2.Clock(0.1 * brian2.ms, name="defaultclock")
+    brian2.seed(seed)
+    random.seed(seed)
+    names: dict[str, Any] = {"__name__": "__main__", "__file__": str(path)}
+    with ExitStack() as stack:
+        stack.enter_context(chdir(path.parent))
+        stack.enter_context(patch.object(brian2.core.names, "find_name", _namer()))
+        stack.enter_context(patch.object(brian2.Network, "run", _stop))
+        stack.enter_context(patch.object(sys, "argv", [str(path)]))
+        stack.enter_context(patch.object(sys, "path", [os.fspath(path.parent), *sys.path]))
+        for target in ("brian2.set_device", "brian2.show", "matplotlib.pyplot.show"):
+            stack.enter_context(patch(target, _ignore))
+        try:
+            code = compile(source, path, "exec")
+            exec(code, names)
+            networks = [item for item in names.values() if type(item) is brian2.Network]
+            if len(networks) > 1:
+                raise ConfigError(f"{path} has several networks. Choose one, by running it.")
+            names["_run"] = networks[0].run if networks else brian2.run
+            exec("_run(_no_time)", names | {"_no_time": 0 * brian2.ms})
+        except _Ready as ready:
+            network, namespace = ready.args
+        except ConfigError:
+            raise
+        except (Exception, SystemExit) as error:
+            raise ConfigError(explain(error, path)) from None
+    script = Script(path, _own_network(network), namespace)
+    if not script.objects:
+        raise ConfigError(f"{path} has made no Brian2 group by its first run(), or by its end.")
+    return script
+
+
+def _own_network(theirs: Any) -> Any:
+    """Return the same objects in a network of their own, as Brian2's implicit one is shared."""
+    for item in theirs.sorted_objects:
+        item._network = None
+        if isinstance(item, _MONITORS):
+            item.active = False
+    network = brian2.Network(list(theirs.objects))
+    network.schedule, theirs.objects = theirs.schedule, set()
+    # Brian2 warns of an object that no network has claimed.
+    for item in network.sorted_objects:
+        item._network = network.id
+    return network

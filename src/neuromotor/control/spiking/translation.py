@@ -1,0 +1,267 @@
+"""Translates a network's own equations into the source of one Numba function.
+
+Brian2 turns a model into *abstract code*: assignments for the state update, the threshold, the
+reset and each synapse. Here they go into loops with the same schedule. Sizes, constants and
+wiring stay data, so a network that differs only in those compiles nothing.
+"""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import brian2
+import numpy as np
+from brian2.codegen.translation import analyse_identifiers, make_statements
+from brian2.core.functions import DEFAULT_FUNCTIONS, Function
+from brian2.core.variables import ArrayVariable, Constant, Subexpression
+from brian2.equations.unitcheck import check_units_statements
+from brian2.groups.neurongroup import Resetter, StateUpdater, Thresholder
+from brian2.parsing.rendering import NodeRenderer
+from brian2.stateupdaters.exponential_euler import get_conditionally_linear_system
+from brian2.synapses.synapses import SynapticPathway
+from brian2.utils.stringtools import get_identifiers, word_substitute
+
+from neuromotor.control.spiking.script import Script
+from neuromotor.core.errors import ConfigError
+
+_FUNCTIONS = {
+    **{name: f"math.{name}" for name in ("exp", "log", "sqrt", "sin", "cos", "tanh", "expm1")},
+    **{name: name for name in ("abs", "int", "clip", "timestep")},
+}
+_SOURCE = """\
+def advance(devices, arena, ports, clock, constants, sizes, {arrays}):
+    dt = clock[2]
+{before}
+    for step in range(int(clock[1])):
+        exchange(devices, arena, ports, clock, step)
+        now = int(clock[0]) + step
+        t = now * dt
+{body}
+    exchange(devices, arena, ports, clock, int(clock[1]))
+"""
+_PATHWAY = """\
+waiting = enqueue({queue}, {starts}, {spikes}, {first}, now)
+kept = 0
+for entry in range(waiting):
+    k, end, age = {queue}[entry + 1, 0], {queue}[entry + 1, 1], now - {queue}[entry + 1, 2]
+    due = arrived({delays}, k, end, age)
+    for synapse in range(np.uint64(k), np.uint64(due)):
+        i = {targets}[synapse]
+{code}
+    if due < end:
+        kept += 1
+        {queue}[kept, 0], {queue}[kept, 1], {queue}[kept, 2] = due, end, now - age
+{queue}[0, 0] = kept"""
+
+
+class Untranslatable(Exception):
+    """Says why only Brian2 itself can run a network."""
+
+
+def _is_linear(group: Any) -> bool:
+    """Tell whether each variable's equation is linear in that variable."""
+    try:
+        get_conditionally_linear_system(group.equations, group.variables)
+    except ValueError:
+        return False
+    return True
+
+
+def _indented(lines: list[str], depth: int) -> list[str]:
+    return [" " * 4 * depth + line for line in lines]
+
+
+@dataclass
+class Translation:
+    """A function's source, and the arguments that follow those of `exchange`."""
+
+    script: Script
+    constants: list[float] = field(default_factory=list)
+    sizes: list[int] = field(default_factory=list)
+    arrays: list[Any] = field(default_factory=list)
+    queues: list[Any] = field(default_factory=list)
+    _block: int = 0
+    _before: list[str] = field(default_factory=list)
+    _names: dict[Any, str] = field(default_factory=dict)
+
+    def source(self) -> str:
+        """Translate the network, or raise `Untranslatable`."""
+        body = []
+        for item in self.script.objects:
+            if item.clock.dt_ != self.script.dt:
+                raise Untranslatable(f"{item.name} has a time step of its own")
+            try:
+                body += self._object(item)
+            except Untranslatable:
+                raise
+            except Exception as error:
+                located = brian2.BrianObjectException("", item)
+                located.__cause__ = error
+                raise ConfigError(self.script.blame(located)) from None
+        return _SOURCE.format(
+            arrays=", ".join(f"a{number}" for number in range(len(self.arrays))),
+            before="\n".join(_indented(self._before, 1)),
+            body="\n".join(_indented(body, 2)),
+        )
+
+    def _hoist(self, expression: str) -> str:
+        self._before.append(f"h{len(self._before)} = {expression}")
+        return f"h{len(self._before) - 1}"
+
+    def _size(self, value: int) -> str:
+        self.sizes.append(value)
+        return self._hoist(f"sizes[{len(self.sizes) - 1}]")
+
+    def _constant(self, value: Any) -> str:
+        self.constants.append(float(value))
+        exact = {"b": "bool", "i": "int"}.get(np.asarray(value).dtype.kind, "")
+        return self._hoist(f"{exact}(constants[{len(self.constants) - 1}])")
+
+    def _array(self, values: Any) -> str:
+        self.arrays.append(np.ascontiguousarray(values))
+        return f"a{len(self.arrays) - 1}"
+
+    def _shared(self, variable: Any) -> str:
+        """Return the name of a group's array, which stays where the devices find it."""
+        if variable not in self._names:
+            self._names[variable] = self._array(variable.get_value())
+        return self._names[variable]
+
+    def _object(self, item: Any) -> list[str]:
+        kind = type(item)
+        if kind is brian2.NeuronGroup:
+            item.equations.check_units(item, run_namespace=self.script.namespace)
+            if item.equations.is_stochastic:
+                raise Untranslatable(f"{item.name} has noise, from Brian2's random numbers")
+            # A reset keeps rounding errors from growing. Other models can be chaotic.
+            if not _is_linear(item) or (item.thresholder and not item.resetter):
+                raise Untranslatable(f"{item.name} is not of leaky integrate-and-fire neurons")
+            return []
+        if kind in (brian2.Synapses, brian2.Subgroup):
+            return []
+        if kind is SynapticPathway:
+            return self._pathway(item)
+        if kind not in (StateUpdater, Thresholder, Resetter) or (
+            getattr(item, "event", "spike") != "spike"
+        ):
+            owner = getattr(item, "group", item)
+            if isinstance(owner, brian2.Synapses):
+                raise Untranslatable(f"{owner.name} has equations of its own")
+            raise Untranslatable(f"it has a {kind.__name__}, {item.name}")
+        if not isinstance(item.group, brian2.NeuronGroup):
+            raise Untranslatable(f"it has a {item.group.__class__.__name__}")
+        return self._neurons(item)
+
+    def _neurons(self, runner: Any) -> list[str]:
+        group = runner.group
+        once, code = self._code(runner, group, {"_idx": "i"}, {})
+        count = self._size(len(group))
+        if isinstance(runner, StateUpdater):
+            return [*once, f"for i in range({count}):", *_indented(code or ["pass"], 1)]
+        spikes = self._shared(group.variables["_spikespace"])
+        if isinstance(runner, Resetter):
+            loop = [f"for spike in range({spikes}[{count}]):", f"    i = {spikes}[spike]"]
+            return [*once, *loop, *_indented(code, 1)]
+        fire = [f"{spikes}[fired] = i", "fired += 1"]
+        if "not_refractory" in group.variables:
+            awake, last = (
+                self._shared(group.variables[n]) for n in ("not_refractory", "lastspike")
+            )
+            fire += [f"{awake}[i], {last}[i] = False, t"]
+        loop = _indented([*code, f"if {self._local('_cond')}:", *_indented(fire, 1)], 1)
+        return [
+            *once,
+            "fired = 0",
+            f"for i in range({count}):",
+            *loop,
+            f"{spikes}[{count}] = fired",
+        ]
+
+    def _pathway(self, pathway: Any) -> list[str]:
+        synapses, source = pathway.synapses, pathway.source
+        if pathway.prepost != "pre" or pathway.event != "spike":
+            raise Untranslatable(f"{synapses.name} is plastic")
+        if not synapses._connect_called:
+            raise Untranslatable(f"{synapses.name} is not connected")
+        pre, post = (synapses.variables[f"_synaptic_{end}"].get_value() for end in ("pre", "post"))
+        delays = np.broadcast_to(pathway.variables["delay"].get_value(), pre.shape)
+        steps = (delays / self.script.dt + 0.5).astype(np.int32)
+        order = np.lexsort((steps, pre))
+        indices = {"_idx": "synapse", "_postsynaptic_idx": "i"}
+        once, code = self._code(pathway, synapses, indices, {"synapse": order})
+        # Row 0 counts the rest. Memory that no spike waits in is never touched.
+        queue = np.zeros((1 + len(source) * (1 + steps.max(initial=0)), 3), np.int64)
+        self.queues.append(queue)
+        parts = {
+            "queue": self._array(queue),
+            "starts": self._array(
+                np.searchsorted(pre[order], range(source.start, source.stop + 1))
+            ),
+            "spikes": self._shared(source.variables["_spikespace"]),
+            "first": self._size(source.start),
+            "delays": self._array(steps[order]),
+            "targets": self._array(post[order].astype(np.uint32)),
+        }
+        return once + _PATHWAY.format(code="\n".join(_indented(code, 2)), **parts).splitlines()
+
+    def _local(self, name: str) -> str:
+        return f"l{self._block}_{name}"
+
+    def _code(
+        self, runner: Any, group: Any, indices: dict[str, str], orders: dict[str, Any]
+    ) -> tuple[list[str], list[str]]:
+        """Return a runner's lines for once per step, and those for each neuron or synapse."""
+        runner.update_abstract_code(run_namespace=self.script.namespace)
+        code, self._block = runner.abstract_code, len(self._before)
+        _, known, unknown = analyse_identifiers(code, group.variables, recursive=True)
+        variables = group.resolve_all(
+            known | unknown, self.script.namespace, user_identifiers=set()
+        )
+        for variable in list(variables.values()):
+            if (flags := getattr(variable, "conditional_write", None)) is not None:
+                variables.setdefault(flags.name, flags)
+        if runner.check_units:
+            check_units_statements(code, variables)
+        blocks = make_statements(code, dict(variables), np.float64)
+        used = {n for block in blocks for s in block for n in {s.var, *get_identifiers(s.expr)}}
+        names = {name: self._local(name) for name in used - {"True", "False"}}
+        for name in sorted(used & variables.keys()):
+            index = indices.get(group.variables.indices[name])
+            names[name] = self._reference(name, variables[name], index, orders.get(index or ""))
+        scalar, vector = (
+            [self._line(s, runner, variables, names) for s in block] for block in blocks
+        )
+        return scalar, vector
+
+    def _reference(self, name: str, variable: Any, index: str | None, order: Any) -> str:
+        """Return what stands for a variable in the translation."""
+        if isinstance(variable, Function):
+            if variable is not DEFAULT_FUNCTIONS.get(name) or name not in _FUNCTIONS:
+                raise Untranslatable(f"it calls {name}()")
+            return _FUNCTIONS[name]
+        if isinstance(variable, Subexpression):
+            return self._local(name)
+        if isinstance(variable, Constant):
+            return self._constant(variable.value)
+        if isinstance(variable.owner, brian2.Clock):
+            return {"t": "t", "dt": "dt", "timestep": "now"}[variable.name]
+        if variable.dtype == np.float32:
+            raise Untranslatable(f"{name} has single precision")
+        if isinstance(variable, ArrayVariable) and variable.scalar:
+            return self._constant(variable.get_value()[0])
+        if not isinstance(variable, ArrayVariable) or index is None:
+            raise Untranslatable(f"{name} belongs to other neurons")
+        array = (
+            self._shared(variable) if order is None else self._array(variable.get_value()[order])
+        )
+        return f"{array}[{index}]"
+
+    def _line(self, statement: Any, runner: Any, variables: Any, names: dict[str, str]) -> str:
+        target, variable = names[statement.var], variables.get(statement.var)
+        if isinstance(variable, ArrayVariable) and (variable.scalar or "[synapse]" in target):
+            raise Untranslatable(f"{runner.group.name} is plastic")
+        expression = word_substitute(NodeRenderer().render_expr(statement.expr), names)
+        line = f"{target} {statement.op.replace(':', '')} {expression}"
+        flags = getattr(variable, "conditional_write", None)
+        if flags is not None and flags.name not in (runner.override_conditional_write or ()):
+            return f"if {self._shared(flags)}[i]: {line}"
+        return line
