@@ -32,11 +32,11 @@ feed = PoissonGroup(len(cells) // 10, 0 * Hz)
 into = Synapses(feed, cells, on_pre="g_post += 0.1")
 into.connect(j="i")
 out = SpikeMonitor(cells[-len(feed):], record=False)
-rates, counts, stamps = feed.variables["rates"].get_value(), out.variables["count"].get_value(), []
+drive, counts, stamps = feed.variables["rates"].get_value(), out.variables["count"].get_value(), []
 
 @network_operation(dt=10 * ms)
 def loop():
-    rates[:] = 100 + counts.sum() % 7
+    drive[:] = 100 + counts.sum() % 7
     stamps.append(clock())
 
 net = Network(collect())

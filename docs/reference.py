@@ -14,6 +14,8 @@ from neuromotor import ImagePort, Port, load
 from neuromotor.bodies import terrain
 from neuromotor.control.quadruped.group import Quadruped
 from neuromotor.control.quadruped.pilot import OpenLoop
+from neuromotor.control.spiking import devices
+from neuromotor.control.spiking.brain import Brain
 from neuromotor.control.walknet.group import Walknet
 from neuromotor.experiment import schema
 from neuromotor.experiment.options import Options
@@ -69,6 +71,7 @@ def sections() -> Iterator[str]:
     for title, model in {
         "`start`": schema.Start,
         "An entry of `modules`": schema.ModuleEntry,
+        "An entry of `transfer`": schema.TransferEntry,
         "An entry of `connections`": schema.ConnectionEntry,
         "An entry of `script`": schema.Event,
         "`push`": schema.Push,
@@ -113,6 +116,14 @@ def sections() -> Iterator[str]:
         if module.Params.model_fields:
             yield keys(module.Params)
         yield ports({"in": module.input_ports, "out": module.output_ports})
+    yield f"### `brain`\n\n{Brain.__doc__}\n\n{keys(Brain.Params)}"
+    yield f"Every device has these keys.\n\n{keys(devices.Device)}"
+    yield f"Every source also has these.\n\n{keys(devices.Source, devices.Device.model_fields)}"
+    for name, kind in devices.DEVICES.items():
+        yield f"#### `{name}`\n\n{inspect.getdoc(kind)}"
+        shared = devices.Source if issubclass(kind, devices.Source) else devices.Device
+        if kind.model_fields.keys() - shared.model_fields.keys():
+            yield keys(kind, shared.model_fields)
     yield f"## Robot profile\n\n{keys(profile.Profile)}"
     for title, model in {
         "An entry of `legs`": profile.LegProfile,

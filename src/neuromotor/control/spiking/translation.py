@@ -39,18 +39,16 @@ def advance(devices, arena, ports, clock, constants, sizes, {arrays}):
     exchange(devices, arena, ports, clock, int(clock[1]))
 """
 _PATHWAY = """\
-waiting = enqueue({queue}, {starts}, {spikes}, {first}, now)
-kept = 0
-for entry in range(waiting):
-    k, end, age = {queue}[entry + 1, 0], {queue}[entry + 1, 1], now - {queue}[entry + 1, 2]
-    due = arrived({delays}, k, end, age)
-    for synapse in range(np.uint64(k), np.uint64(due)):
+for entry in range(1, 1 + due({queue}, {runs}, {starts}, {spikes}, {first}, now)):
+    for synapse in range(np.uint64({queue}[entry, 3]), np.uint64({queue}[entry, 4])):
         i = {targets}[synapse]
-{code}
-    if due < end:
-        kept += 1
-        {queue}[kept, 0], {queue}[kept, 1], {queue}[kept, 2] = due, end, now - age
-{queue}[0, 0] = kept"""
+{code}"""
+
+
+class _Renderer(NodeRenderer):  # type: ignore[misc]
+    """Writes logic without short cuts, which would be branches."""
+
+    expression_ops = {**NodeRenderer.expression_ops, "And": "&", "Or": "|"}
 
 
 class Untranslatable(Exception):
@@ -64,6 +62,22 @@ def _is_linear(group: Any) -> bool:
     except ValueError:
         return False
     return True
+
+
+def _expression(statement: Any) -> str:
+    """Return a statement's value, as a choice between simpler ones where Brian2 has found those.
+
+    That takes the exponentials of a refractory neuron's exact solution out of the loop.
+    """
+    render = _Renderer().render_expr
+    if not statement.used_boolean_variables:
+        return str(render(statement.expr))
+    *cases, (_, text) = statement.boolean_simplified_expressions.items()
+    text = f"({render(text)})"
+    for truths, simpler in cases:
+        holds = " & ".join(f"({name} == {truth})" for name, truth in truths)
+        text = f"(({render(simpler)}) if {holds} else {text})"
+    return text
 
 
 def _indented(lines: list[str], depth: int) -> list[str]:
@@ -158,23 +172,17 @@ class Translation:
         if isinstance(runner, StateUpdater):
             return [*once, f"for i in range({count}):", *_indented(code or ["pass"], 1)]
         spikes = self._shared(group.variables["_spikespace"])
+        each_spike = [f"for spike in range({spikes}[{count}]):", f"    i = {spikes}[spike]"]
         if isinstance(runner, Resetter):
-            loop = [f"for spike in range({spikes}[{count}]):", f"    i = {spikes}[spike]"]
-            return [*once, *loop, *_indented(code, 1)]
-        fire = [f"{spikes}[fired] = i", "fired += 1"]
-        if "not_refractory" in group.variables:
-            awake, last = (
-                self._shared(group.variables[n]) for n in ("not_refractory", "lastspike")
-            )
-            fire += [f"{awake}[i], {last}[i] = False, t"]
-        loop = _indented([*code, f"if {self._local('_cond')}:", *_indented(fire, 1)], 1)
-        return [
-            *once,
-            "fired = 0",
-            f"for i in range({count}):",
-            *loop,
-            f"{spikes}[{count}] = fired",
-        ]
+            return [*once, *each_spike, *_indented(code, 1)]
+        # Flags first, in a loop that takes several neurons at once.
+        flags = self._array(np.zeros(-(-len(group) // 8) * 8, np.uint8))
+        marking = _indented([*code, f"{flags}[i] = {self._local('_cond')}"], 1)
+        lines = [*once, f"for i in range({count}):", *marking, f"gather({flags}, {spikes})"]
+        if "not_refractory" not in group.variables:
+            return lines
+        awake, last = (self._shared(group.variables[n]) for n in ("not_refractory", "lastspike"))
+        return [*lines, *each_spike, f"    {awake}[i], {last}[i] = False, t"]
 
     def _pathway(self, pathway: Any) -> list[str]:
         synapses, source = pathway.synapses, pathway.source
@@ -188,18 +196,22 @@ class Translation:
         order = np.lexsort((steps, pre))
         indices = {"_idx": "synapse", "_postsynaptic_idx": "i"}
         once, code = self._code(pathway, synapses, indices, {"synapse": order})
+        pre, steps = pre[order], steps[order]
+        firsts = np.flatnonzero(np.diff(pre, prepend=-1) | np.diff(steps, prepend=-1))
+        runs = np.column_stack([np.append(firsts, len(pre)), np.append(steps[firsts], 0)])
         # Row 0 counts the rest. Memory that no spike waits in is never touched.
-        queue = np.zeros((1 + len(source) * (1 + steps.max(initial=0)), 3), np.int64)
+        queue = np.zeros((2 + len(source) * (1 + steps.max(initial=0)), 5), np.int64)
         self.queues.append(queue)
+        sources = range(source.start, source.stop + 1)
         parts = {
             "queue": self._array(queue),
-            "starts": self._array(
-                np.searchsorted(pre[order], range(source.start, source.stop + 1))
-            ),
+            "runs": self._array(runs.astype(np.int32)),
+            "starts": self._array(np.searchsorted(pre[firsts], sources)),
             "spikes": self._shared(source.variables["_spikespace"]),
             "first": self._size(source.start),
-            "delays": self._array(steps[order]),
-            "targets": self._array(post[order].astype(np.uint32)),
+            "targets": self._array(
+                post[order].astype(np.uint16 if post.max(initial=0) < 2**16 else np.uint32)
+            ),
         }
         return once + _PATHWAY.format(code="\n".join(_indented(code, 2)), **parts).splitlines()
 
@@ -222,8 +234,10 @@ class Translation:
         if runner.check_units:
             check_units_statements(code, variables)
         blocks = make_statements(code, dict(variables), np.float64)
-        used = {n for block in blocks for s in block for n in {s.var, *get_identifiers(s.expr)}}
-        names = {name: self._local(name) for name in used - {"True", "False"}}
+        used = {
+            n for block in blocks for s in block for n in {s.var, *get_identifiers(_expression(s))}
+        }
+        names = {name: self._local(name) for name in used - {"True", "False", "if", "else"}}
         for name in sorted(used & variables.keys()):
             index = indices.get(group.variables.indices[name])
             names[name] = self._reference(name, variables[name], index, orders.get(index or ""))
@@ -259,9 +273,12 @@ class Translation:
         target, variable = names[statement.var], variables.get(statement.var)
         if isinstance(variable, ArrayVariable) and (variable.scalar or "[synapse]" in target):
             raise Untranslatable(f"{runner.group.name} is plastic")
-        expression = word_substitute(NodeRenderer().render_expr(statement.expr), names)
+        expression = word_substitute(_expression(statement), names)
         line = f"{target} {statement.op.replace(':', '')} {expression}"
         flags = getattr(variable, "conditional_write", None)
         if flags is not None and flags.name not in (runner.override_conditional_write or ()):
-            return f"if {self._shared(flags)}[i]: {line}"
+            new = (
+                f"{target} {statement.op[:-1]} ({expression})" if statement.inplace else expression
+            )
+            return f"{target} = ({new}) if {self._shared(flags)}[i] else {target}"
         return line
