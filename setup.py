@@ -4,7 +4,14 @@ from pathlib import Path
 
 from setuptools import find_packages, setup
 
-SHARED_FOLDERS = ("launch", "config/experiments", "config/robots", "urdf", "worlds")
+SHARED_FOLDERS = (
+    "launch",
+    "config/brains",
+    "config/experiments",
+    "config/robots",
+    "urdf",
+    "worlds",
+)
 ROS_MESSAGES = ("geometry", "nav", "rosgraph", "sensor", "std")
 
 setup(

@@ -57,6 +57,7 @@ def test_a_function_gets_time_memory_and_random_numbers_and_is_copied_with_them(
     [
         ("broken", {}, RunError, r"f\.py:9: ZeroDivisionError"),
         ("single", {}, RunError, r"f\.py:11: single should return .* \(3,\)"),
+        ("single", {"params": {"gain": 2}}, ConfigError, "has no argument 'gain'"),
         ("singel", {}, ConfigError, "Did you mean 'single'"),
         ("single", {"reads": []}, ConfigError, "one argument for each of its 0 reads"),
         ("single", {"reads": ["body.true_position"]}, ConfigError, "ground truth"),

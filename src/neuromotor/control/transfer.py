@@ -8,7 +8,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from neuromotor.core.errors import ConfigError, RunError, explain
+from neuromotor.core.errors import ConfigError, RunError, explain, suggest
 from neuromotor.core.module import Module
 from neuromotor.core.port import Port
 
@@ -27,6 +27,7 @@ class Transfer(Module):
         function: Callable[..., Any],
         reads: Mapping[str, Port],
         writes: Mapping[str, Port],
+        keywords: Mapping[str, Any],
         dt: float,
     ) -> None:
         self._function, self.input_ports, self.output_ports = function, reads, writes
@@ -35,8 +36,11 @@ class Transfer(Module):
         self._place = f"{self._file}:{code.co_firstlineno}: {function.__name__}"
         self._extras = [name for name in _EXTRAS if name in signature.parameters]
         own = [p for name, p in signature.parameters.items() if name not in _EXTRAS]
+        self._keywords, further = keywords, [parameter.name for parameter in own[len(reads) :]]
+        for name in keywords.keys() - further:
+            raise ConfigError(f"{self._place} has no argument '{name}'. {suggest(name, further)}")
         try:
-            inspect.Signature(own).bind(*reads)
+            inspect.Signature(own).bind(*reads, **keywords)
         except TypeError:
             raise ConfigError(
                 f"{self._place}{signature} needs one argument for each of its {len(reads)} reads."
@@ -45,7 +49,9 @@ class Transfer(Module):
         super().__init__(dt=dt)
 
     def clone(self) -> Self:
-        return type(self)(self._function, self.input_ports, self.output_ports, self.dt)
+        return type(self)(
+            self._function, self.input_ports, self.output_ports, self._keywords, self.dt
+        )
 
     def reset(self, seed: int) -> None:
         self._steps = 0
@@ -61,7 +67,7 @@ class Transfer(Module):
         # Copies, so that the function can keep or change them.
         values = (copy.copy(getattr(self.inputs, port)) for port in self.input_ports)
         extras = {"t": round(self._steps * self.dt, 9), **self._kept}
-        arguments = dict(zip(self._names, values, strict=True))
+        arguments = dict(zip(self._names, values, strict=True), **self._keywords)
         self._steps += 1
         try:
             result = self._function(**arguments, **{name: extras[name] for name in self._extras})

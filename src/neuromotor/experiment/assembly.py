@@ -234,7 +234,7 @@ class Experiment:
             inputs = {port: graph.port_like(end, "output") for port, end in reads.items()}
             outputs = {port: graph.port_like(end, "input") for port, end in writes.items()}
             dt = self.settings.tick * entry.every
-            graph.add(name, Transfer(function, inputs, outputs, dt), entry.every)
+            graph.add(name, Transfer(function, inputs, outputs, entry.params, dt), entry.every)
             for port, end in reads.items():
                 self._wire(Connection(end, f"{name}.{port}", entry.delayed))
             for port, end in writes.items():

@@ -45,6 +45,8 @@ class TransferEntry(Placement):
     """Outputs of modules, such as `body.image`, which become its arguments."""
     writes: list[str] = []
     """Inputs of modules, which take its result, or the items of its result."""
+    params: dict[str, Any] = {}
+    """Values for its further arguments, by name."""
     delayed: bool = False
     """Read last tick's values. Every cycle needs a delay."""
 

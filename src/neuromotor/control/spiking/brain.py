@@ -29,6 +29,8 @@ class Brain(Module):
         """A Brian2 script, relative to the experiment."""
         devices: dict[str, AnyDevice] = Field({}, max_length=1000)
         """By the name of their ports."""
+        lesion: list[str] = []
+        """Objects of the script to switch off, such as synapses."""
         engine: Literal["auto", "brian2", "compiled"] = "auto"
         """`auto` takes the compiled engine where that gives Brian2's spikes."""
 

@@ -39,7 +39,9 @@ class Network:
         with own_preferences():
             script = load_script(params.script.resolve(), seed)
             self._clock = np.array([0, _steps_in(tick, script), script.dt])
-            arena = Arena.of(script.objects)
+            arena = Arena.of(script.network.sorted_objects)
+            for name in params.lesion:
+                script.switch_off(name)
             self._devices = devices = attach(params.devices, places, script, arena, tick, seed)
             state = np.zeros(exchange.STATE * devices["channels"].sum())
             self._arrays = [arena.bytes, devices, state, self._clock]

@@ -55,6 +55,17 @@ class Script:
             raise ConfigError(f"{self.path.name} has no group '{name}'. {suggest(name, found)}")
         return found[name]
 
+    def switch_off(self, name: str) -> None:
+        """Leave out the object that a variable or a `name=` stands for."""
+        members = {item.name: item for item in self.network.objects}
+        ids = {item.id for item in members.values()}
+        for key, item in self.namespace.items():
+            if isinstance(item, brian2.BrianObject) and item.id in ids:
+                members[key] = item
+        if name not in members:
+            raise ConfigError(f"lesion: {self.path.name} has no '{name}'. {suggest(name, members)}")
+        members[name].active = False
+
     def blame(self, error: BaseException) -> str:
         """Describe an error that Brian2 raises long after the line that caused it has run."""
         cause = error.__cause__ or error
