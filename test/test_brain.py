@@ -20,6 +20,10 @@ learning.connect(p=0.5)
 cells.v = 'rand()'
 slow = cells.run_regularly('v += 0.05 * sin(t / ms)', dt=3*ms)
 """
+MODULATED = """
+s = Synapses(cells, cells, 'w : 1', on_pre='v += w'); s.connect(j='i')
+m = Synapses(cells, s, on_pre='w_post += 1'); m.connect(j='i')
+"""
 
 
 def plain_run(script, group, seconds):
@@ -61,6 +65,7 @@ def test_a_plastic_network_with_a_second_clock_goes_to_brian2_and_gives_its_spik
         ("x = NeuronGroup(1, 'dv/dt = v**2/ms : 1', threshold='v>1', reset='v=0')", "not of leaky"),
         ("s = Synapses(cells, cells, on_pre='v += rand()'); s.connect()", r"calls rand\(\)"),
         ("s = Synapses(cells, cells, 'w : 1', on_pre='w += 1'); s.connect()", "plastic"),
+        (MODULATED, "does not end on neurons"),
         ("s = Synapses(cells, cells, on_pre='v_pre += 1'); s.connect()", "other neurons"),
     ],
 )
@@ -135,6 +140,40 @@ wires.connect()
 def test_an_error_in_a_script_is_shown_at_its_line(line, message, engine):
     with pytest.raises(ConfigError, match=f"{Path('net.py').resolve()}:3: {message}"):
         brain(HEAD + line, engine)
+
+
+def test_helper_files_run_anew_for_every_brain():
+    counts = []
+    for level in (1.5, 3.25, 1.5):
+        Path("model.py").write_text(
+            f"{HEAD}defaultclock.dt = 1*ms{CELLS}cells.I = {level} + rand()"
+        )
+        module = brain("from model import cells", out=RECORD)
+        counts.append(len(spikes(advance(module, 0.1)["out"])))
+    assert counts[0] == counts[2] < counts[1]
+
+
+def test_a_trained_network_goes_on_from_its_stored_time():
+    script = f"{HEAD}{CELLS}cells.I = 2".replace("2*ms", "2*ms, name='cells'")
+    script += "\nnet = Network(cells)"
+    exec(f"{script}\nnet.run(0.1*second)\nnet.store(filename='trained')", {})
+    module = brain(f"{script}\nnet.restore(filename='trained')\nnet.run(1*second)", out=RECORD)
+    found = spikes(advance(module, 0.1)["out"])
+    whole = plain_run(script.rpartition("\n")[0], "cells", 0.2)
+    np.testing.assert_allclose(found, whole[whole[:, 1] >= 0.1] - (0, 0.1), atol=1e-12)
+
+
+def test_a_network_operation_can_read_a_monitor_and_a_slow_group_is_heard_once():
+    script = f"""{HEAD}{CELLS.replace("2*ms", "2*ms, dt=1*ms")}
+counter = SpikeMonitor(cells)
+@network_operation
+def tire():
+    cells.I = 3 - 0.2 * counter.count[:]
+"""
+    found = spikes(advance(brain(script, out=RECORD), 0.1)["out"])
+    np.testing.assert_allclose(found, plain_run(script, "cells", 0.1))
+    with pytest.raises(ConfigError, match="level is a view of a group's I"):
+        brain(f"{script}level = cells.I[:]")
 
 
 def test_an_error_while_it_runs_is_shown_at_its_line():

@@ -11,7 +11,7 @@ from neuromotor import ConfigError, RunError, Simulation, load, read_run, run
 from support import ROOT, simulate
 
 FUNCTIONS = """
-def count(loads, t, memory, random):
+def count(t, loads, /, memory, random):
     memory.calls = getattr(memory, "calls", 0) + 1
     if t < 0.05:
         return None

@@ -7,6 +7,7 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from neuromotor.control.spiking.server import serve_brain
     from neuromotor.core.errors import ConfigError, NeuromotorError, RunError
     from neuromotor.core.fusion import jitable
     from neuromotor.core.kernel import KernelModule
@@ -48,12 +49,14 @@ __all__ = [
     "read_sweep",
     "report",
     "run",
+    "serve_brain",
     "sweep",
     "twist_port",
     "write_terrain",
 ]
 
 _HOMES = {
+    "control.spiking.server": ("serve_brain",),
     "core.errors": ("ConfigError", "NeuromotorError", "RunError"),
     "core.fusion": ("jitable",),
     "core.kernel": ("KernelModule",),

@@ -114,6 +114,16 @@ for _command in (sweep.sweep, models.import_robot, models.export, models.terrain
 
 
 @app.command()
+def brain_server(
+    script: Annotated[Path, Argument(help="A Brian2 script.")],
+    socket: Annotated[Path | None, Option(help="A Unix socket to make, for this user.")] = None,
+    port: Annotated[int | None, Option(help="Or a port, on the loopback interface.")] = None,
+) -> None:
+    """Run a spiking brain for experiments in other environments, until Ctrl-C."""
+    neuromotor.serve_brain(script, socket, port)
+
+
+@app.command()
 def reproduce(
     study: Annotated[str, Argument(help="One of those that `list` shows.")],
     quick: Annotated[bool, Option("--quick", help="Shorter runs of fewer cases.")] = False,

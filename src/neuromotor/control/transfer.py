@@ -45,7 +45,10 @@ class Transfer(Module):
             raise ConfigError(
                 f"{self._place}{signature} needs one argument for each of its {len(reads)} reads."
             ) from None
-        self._names = [parameter.name for parameter in own[: len(reads)]]
+        # Extras that stand before a read are passed in their place, and the rest by name.
+        names = list(signature.parameters)
+        last = names.index(own[: len(reads)][-1].name) if reads else 0
+        self._leading = [(at, name) for at, name in enumerate(names[:last]) if name in _EXTRAS]
         super().__init__(dt=dt)
 
     def clone(self) -> Self:
@@ -65,12 +68,14 @@ class Transfer(Module):
 
     def step(self) -> None:
         # Copies, so that the function can keep or change them.
-        values = (copy.copy(getattr(self.inputs, port)) for port in self.input_ports)
-        extras = {"t": round(self._steps * self.dt, 9), **self._kept}
-        arguments = dict(zip(self._names, values, strict=True), **self._keywords)
+        values = [copy.copy(getattr(self.inputs, port)) for port in self.input_ports]
+        offered = {"t": round(self._steps * self.dt, 9), **self._kept}
+        extras = {name: offered[name] for name in self._extras}
+        for at, name in self._leading:
+            values.insert(at, extras.pop(name))
         self._steps += 1
         try:
-            result = self._function(**arguments, **{name: extras[name] for name in self._extras})
+            result = self._function(*values, **extras, **self._keywords)
         except (Exception, SystemExit) as error:
             raise RunError(explain(error, self._file)) from None
         if result is not None and self.output_ports:

@@ -33,7 +33,7 @@ def suggest(name: object, choices: Iterable[str]) -> str:
 
 def explain(error: BaseException, source: str | Path | None = None) -> str:
     """Describe an exception in one line, at its deepest place in the file `source`."""
-    if isinstance(error, SyntaxError):
+    if isinstance(error, SyntaxError) and error.filename:
         return f"{error.filename}:{error.lineno}: SyntaxError: {error.msg}"
     frames = traceback.extract_tb(error.__traceback__)
     frames_in_source = [frame for frame in frames if frame.filename == str(source)]

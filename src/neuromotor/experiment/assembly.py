@@ -188,7 +188,7 @@ class Experiment:
             self.sources.append(Path(file))
         params = dict(entry.model_extra or {})
         for key, field in getattr(kind.Params, "model_fields", {}).items():
-            if field.annotation is Path and isinstance(params.get(key), str):
+            if field.annotation in (Path, Path | None) and isinstance(params.get(key), str):
                 with self._document.at("modules", name, key):
                     params[key] = files.existing_file(params[key], self._base("modules", name, key))
                 self.sources.append(params[key])

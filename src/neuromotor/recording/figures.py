@@ -141,6 +141,8 @@ def _raster(title: str, trace: Trace, names: list[str]) -> Drawing:
         neurons, times = rows[rows[:, 0] >= 0].T
         axes.plot(times, neurons, "|", markersize=2.5, markeredgewidth=0.6, rasterized=True)
     axes.set_xlim(trace.time[0], max(trace.time[-1], trace.time[0] + 1e-3))
+    title += " (no spikes)" * (not any(len(line.get_xydata()) for line in axes.lines))  # type: ignore[arg-type]
+    axes.locator_params("y", integer=True)
     return _drawing(title, axes, names if len(names) > 1 else None)
 
 

@@ -1,10 +1,14 @@
 """One block of memory for the arrays that devices and compiled code reach into."""
 
+import itertools
 from collections.abc import Iterable
 from typing import Any
 
 import brian2
 import numpy as np
+
+from neuromotor.control.spiking.script import Script
+from neuromotor.core.errors import ConfigError
 
 
 class Arena:
@@ -29,13 +33,21 @@ class Arena:
         return int(self._starts[variable] // np.dtype(variable.dtype).itemsize)
 
     @classmethod
-    def of(cls, objects: Iterable[Any]) -> "Arena":
+    def of(cls, script: Script) -> "Arena":
         """Take the arrays of every group that can spike."""
-        return cls(
+        variables = [
             variable
-            for group in objects
+            for group in script.network.sorted_objects
             if isinstance(group, brian2.SpikeSource)
             for variable in group.variables.values()
             if type(variable) is brian2.core.variables.ArrayVariable
             and variable.owner.name == group.name
-        )
+        ]
+        views = {n: v for n, v in script.namespace.items() if isinstance(v, np.ndarray)}
+        for name, variable in itertools.product(views if script.runs_python else (), variables):
+            if np.may_share_memory(views[name], variable.get_value()):
+                raise ConfigError(
+                    f"{script.path}: {name} is a view of a group's {variable.name}, and would go "
+                    "stale. Use the group's own variable in the network_operation, or a copy."
+                )
+        return cls(variables)

@@ -105,8 +105,7 @@ def _attach(record: Record, device: Any, script: Script, arena: Arena, tick: flo
         return
     if "_spikespace" not in group.variables:
         raise ConfigError(f"{device.neurons} has no threshold, so it never spikes.")
-    if group.clock.dt_ != script.dt:
-        raise ConfigError(f"{device.neurons} must run at the script's finest step to be read.")
+    record.every = round(group.clock.dt_ / script.dt)
     record.spikes = arena.index(group.variables["_spikespace"])
     if isinstance(device, devices.Recorder):
         record.capacity = device.capacity

@@ -1,19 +1,23 @@
 """A Brian2 script as a module, whose devices are its ports."""
 
 import importlib.util
-from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
-from pydantic import Field
 
-from neuromotor.control.spiking.devices import AnyDevice, Device, Source
+from neuromotor.control.spiking.client import RemoteNetwork
+from neuromotor.control.spiking.devices import Device, Source
+from neuromotor.control.spiking.settings import BrainParams
 from neuromotor.core.errors import ConfigError, RunError
 from neuromotor.core.module import Module, Plot
-from neuromotor.core.parameters import Parameters
 from neuromotor.core.port import spans
 
 _MAX_INPUT = 1e6
+
+
+def require_brian2() -> None:
+    if importlib.util.find_spec("brian2") is None:
+        raise ConfigError("a brain needs Brian2. Install the extra: pip install '.[spiking]'")
 
 
 def _plot(name: str, device: Device) -> Plot:
@@ -24,19 +28,12 @@ def _plot(name: str, device: Device) -> Plot:
 class Brain(Module):
     """Runs a spiking network. Its sources are input ports, and its other devices output ports."""
 
-    class Params(Parameters):
-        script: Path
-        """A Brian2 script, relative to the experiment."""
-        devices: dict[str, AnyDevice] = Field({}, max_length=1000)
-        """By the name of their ports."""
-        lesion: list[str] = []
-        """Objects of the script to switch off, such as synapses."""
-        engine: Literal["auto", "brian2", "compiled"] = "auto"
-        """`auto` takes the compiled engine where that gives Brian2's spikes."""
+    Params = BrainParams
+    _network: Any = None
 
     def declare(self) -> None:
-        if importlib.util.find_spec("brian2") is None:
-            raise ConfigError("a brain needs Brian2. Install the extra: pip install '.[spiking]'")
+        if self.params.script:
+            require_brian2()
         declared = self.params.devices
         sources = {name for name, device in declared.items() if isinstance(device, Source)}
         self.input_ports = {name: declared[name].port() for name in declared if name in sources}
@@ -44,14 +41,16 @@ class Brain(Module):
         self.plots = [_plot(name, declared[name]) for name in self.output_ports]
 
     def reset(self, seed: int) -> None:
-        # Brian2 takes a second to import, and under ROS only the brain's own process needs it.
+        self.close()
+        self._seed, ports = seed, (self.input_array, self.output_array)
+        if not self.params.script:
+            self._network = RemoteNetwork(self.params, self.dt, seed, ports)
+            return
+        # Brian2 takes a second to import, and only the process that runs the script needs it.
         from neuromotor.control.spiking.network import Network
 
-        self.close()
-        self._seed = seed
-        ports = self.input_array, self.output_array
         places = spans(self.input_ports) | spans(self.output_ports)
-        self._network: Any = Network(self.params, self.dt, seed, ports, places)
+        self._network = Network(self.params, self.dt, seed, ports, places)
 
     def step(self) -> None:
         if not np.abs(self.input_array).max(initial=0) <= _MAX_INPUT:
@@ -73,4 +72,6 @@ class Brain(Module):
             array[:] = saved
 
     def close(self) -> None:
+        if isinstance(self._network, RemoteNetwork):
+            self._network.close()
         self._network = None

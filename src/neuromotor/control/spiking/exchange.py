@@ -4,6 +4,7 @@ A device is a record. It acts on `size` neurons in `channels` equal runs. Its va
 in the module's inputs or outputs, and it keeps four numbers per channel from `state` on. A source
 writes to the floats from `target` on, unless the flag from `awake` on says that the neuron is
 refractory. A sink reads the list of spikes at `spikes`, whose length follows `group` entries later.
+That list stays for `every` steps, if the group has a slower clock.
 """
 
 import math
@@ -17,7 +18,7 @@ from neuromotor.core.kernel import Record
 from neuromotor.core.port import Floats
 
 POISSON, REGULAR, ENCODER, DC, AC, NOISE, INTEGRATOR, RATE, DECODER, RECORDER = range(len(DEVICES))
-_INTEGERS = "kind channels size port state target awake spikes group first capacity count"
+_INTEGERS = "kind channels size port state target awake spikes group first every capacity count"
 DEVICE = np.dtype(
     (
         np.record,
@@ -103,10 +104,11 @@ def _add_current(device: Record, floats: Floats, inputs: Floats, time: float) ->
 
 @jitable
 def _listen(
-    device: Record, lists: NDArray[np.int32], state: Floats, outputs: Floats, time: float
+    device: Record, lists: NDArray[np.int32], state: Floats, outputs: Floats, step: float, dt: float
 ) -> None:
-    each = device.size // device.channels
-    for entry in range(device.spikes, device.spikes + lists[device.spikes + device.group]):
+    each, time = device.size // device.channels, step * dt
+    fired = lists[device.spikes + device.group] if step % device.every == 0.0 else 0
+    for entry in range(device.spikes, device.spikes + fired):
         neuron = lists[entry] - device.first
         if not 0 <= neuron < device.size:
             continue
@@ -161,10 +163,10 @@ def exchange(
             for channel in range(device.channels):
                 state[device.state + STATE * channel + 1] = _rate(device, inputs, channel)
         elif step == 0 and device.kind == RECORDER:
-            outputs[device.port : device.port + 2 * device.count] = -1.0
+            outputs[device.port : device.port + 2 * device.capacity] = -1.0
             device.count = 0
         elif step > 0 and device.kind >= INTEGRATOR:
-            _listen(device, lists, state, outputs, (clock[0] + step - 1) * dt)
+            _listen(device, lists, state, outputs, clock[0] + step - 1, dt)
             if last and device.kind == DECODER:
                 _decode(device, state, outputs)
     if last:

@@ -39,7 +39,7 @@ class Network:
         with own_preferences():
             script = load_script(params.script.resolve(), seed)
             self._clock = np.array([0, _steps_in(tick, script), script.dt])
-            arena = Arena.of(script.network.sorted_objects)
+            arena = Arena.of(script)
             for name in params.lesion:
                 script.switch_off(name)
             self._devices = devices = attach(params.devices, places, script, arena, tick, seed)

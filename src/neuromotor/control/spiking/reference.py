@@ -50,9 +50,15 @@ class Brian2Engine:
         network, dt = script.network, script.dt
         self._clocks = []
         network._clocks = {item.clock for item in network.sorted_objects}
-        for clock in {item.clock for item in script.objects}:
+        # A network that was restored goes on from its own time, as its neurons' last spikes do.
+        self._start = round(network.t_ / dt)
+        for clock, item in {item.clock: item for item in script.objects}.items():
             if abs((every := round(clock.dt_ / dt)) * dt / clock.dt_ - 1) > 1e-9:
-                raise ConfigError(f"a dt of {clock.dt} is no multiple of the finest, {dt:g} s.")
+                raise ConfigError(
+                    f"{script.path}: {item.name} has a step of {clock.dt_:g} s, which is no "
+                    f"multiple of the finest, {dt:g} s. Change one of them."
+                )
+            clock.set_interval(network.t, network.t)
             steps, time = (clock.variables[name].get_value() for name in ("timestep", "t"))
             self._clocks.append((every, steps, time, clock.dt_))
         try:
@@ -78,6 +84,7 @@ class Brian2Engine:
         self._stream.claim()
         arguments, runs, clocks = self._arguments, self._runs, self._clocks
         first, count, _ = map(int, arguments[-1])
+        first += self._start
         try:
             for step in range(first, first + count):
                 _exchange(*arguments, step - first)

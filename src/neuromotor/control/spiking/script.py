@@ -1,5 +1,6 @@
 """Runs a Brian2 script up to its first `run()`, and takes the network from there."""
 
+import logging
 import os
 import random
 import sys
@@ -15,6 +16,8 @@ from brian2.core.namespace import get_local_namespace
 
 from neuromotor.core import files
 from neuromotor.core.errors import ConfigError, explain, suggest
+
+logger = logging.getLogger(__name__)
 
 _MONITORS = (brian2.EventMonitor, brian2.StateMonitor, brian2.PopulationRateMonitor)
 
@@ -40,6 +43,11 @@ class Script:
     def dt(self) -> float:
         """The finest step, in seconds."""
         return float(min(item.clock.dt_ for item in self.objects))
+
+    @property
+    def runs_python(self) -> bool:
+        """Whether functions of the script run with the network."""
+        return any(isinstance(item, brian2.NetworkOperation) for item in self.objects)
 
     def population(self, name: str) -> tuple[Any, range]:
         """Return a group, and the neurons in it that a variable or a `name=` stands for."""
@@ -115,8 +123,35 @@ def own_preferences() -> Iterator[None]:
         yield
 
 
+def _is_helper(name: str, module: Any) -> bool:
+    """Tell whether a module is a user's own, and no installed library."""
+    top, file = name.partition(".")[0], vars(module).get("__file__") if module else None
+    library = top in sys.stdlib_module_names or top in ("__main__", "brian2", "neuromotor")
+    return bool(file and file.endswith(".py") and "-packages/" not in file and not library)
+
+
+@contextmanager
+def _fresh_helpers(folder: Path) -> Iterator[None]:
+    """Let a script import its helper files anew, since they too can seed, draw and build."""
+    beside = {path.stem for path in folder.iterdir()}
+    hidden = {
+        name: sys.modules.pop(name)
+        for name, module in list(sys.modules.items())
+        if name.partition(".")[0] in beside and _is_helper(name, module)
+    }
+    before = set(sys.modules)
+    try:
+        with patch.object(sys, "path", [os.fspath(folder), *sys.path]):
+            yield
+    finally:
+        for name in sys.modules.keys() - before:
+            if _is_helper(name, sys.modules[name]):
+                del sys.modules[name]
+        sys.modules.update(hidden)
+
+
 def load_script(path: Path, seed: int) -> Script:
-    """Build the network anew, with the global random numbers seeded, and its monitors off."""
+    """Build the network anew, with the global random numbers seeded."""
     source = files.read_bytes(path, 16 * files.MIB)
     brian2.start_scope()
     brian2.get_device().defaultclock = brian2.Clock(0.1 * brian2.ms, name="defaultclock")
@@ -128,7 +163,7 @@ def load_script(path: Path, seed: int) -> Script:
         stack.enter_context(patch.object(brian2.core.names, "find_name", _namer()))
         stack.enter_context(patch.object(brian2.Network, "run", _stop))
         stack.enter_context(patch.object(sys, "argv", [str(path)]))
-        stack.enter_context(patch.object(sys, "path", [os.fspath(path.parent), *sys.path]))
+        stack.enter_context(_fresh_helpers(path.parent))
         for target in ("brian2.set_device", "brian2.show", "matplotlib.pyplot.show"):
             stack.enter_context(patch(target, _ignore))
         try:
@@ -148,6 +183,13 @@ def load_script(path: Path, seed: int) -> Script:
     script = Script(path, _own_network(network), namespace)
     if not script.objects:
         raise ConfigError(f"{path} has made no Brian2 group by its first run(), or by its end.")
+    monitors = [item for item in script.objects if isinstance(item, _MONITORS)]
+    if monitors and script.runs_python:
+        logger.warning(
+            "%s keeps its monitors, which grow, as a network_operation may read them.", path.name
+        )
+    for monitor in monitors if not script.runs_python else ():
+        monitor.active = False
     return script
 
 
@@ -155,10 +197,8 @@ def _own_network(theirs: Any) -> Any:
     """Return the same objects in a network of their own, as Brian2's implicit one is shared."""
     for item in theirs.sorted_objects:
         item._network = None
-        if isinstance(item, _MONITORS):
-            item.active = False
     network = brian2.Network(list(theirs.objects))
-    network.schedule, theirs.objects = theirs.schedule, set()
+    network.schedule, network.t_, theirs.objects = theirs.schedule, theirs.t_, set()
     # Brian2 warns of an object that no network has claimed.
     for item in network.sorted_objects:
         item._network = network.id

@@ -99,6 +99,8 @@ class Translation:
 
     def source(self) -> str:
         """Translate the network, or raise `Untranslatable`."""
+        if self.script.network.t_:
+            raise Untranslatable("it goes on from a stored state")
         body = []
         for item in self.script.objects:
             if item.clock.dt_ != self.script.dt:
@@ -188,6 +190,8 @@ class Translation:
         synapses, source = pathway.synapses, pathway.source
         if pathway.prepost != "pre" or pathway.event != "spike":
             raise Untranslatable(f"{synapses.name} is plastic")
+        if not isinstance(synapses.target, brian2.NeuronGroup | brian2.Subgroup):
+            raise Untranslatable(f"{synapses.name} does not end on neurons")
         if not synapses._connect_called:
             raise Untranslatable(f"{synapses.name} is not connected")
         pre, post = (synapses.variables[f"_synaptic_{end}"].get_value() for end in ("pre", "post"))
