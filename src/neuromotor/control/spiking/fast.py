@@ -80,9 +80,9 @@ class CompiledEngine:
     def __init__(self, translation: Translation, arguments: tuple[Any, ...]) -> None:
         helpers = (exchange, gather, due, timestep, clip)
         names = {"math": math, "np": np, **{helper.__name__: helper for helper in helpers}}
-        source = translation.source()
-        numbers = np.array(translation.constants, float), np.array(translation.sizes, np.int64)
-        self._arguments = (*arguments, *numbers, *translation.arrays)
+        source, symbols = translation.source(), translation.symbols
+        numbers = np.array(symbols.constants, float), np.array(symbols.sizes, np.int64)
+        self._arguments = (*arguments, *numbers, *symbols.arrays)
         self._queues = translation.queues
         with announced("the brain"):
             self._advance = compiled_source(source, "advance", names, self._arguments)

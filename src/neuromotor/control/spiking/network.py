@@ -12,7 +12,8 @@ from neuromotor.control.spiking.attaching import attach
 from neuromotor.control.spiking.fast import CompiledEngine
 from neuromotor.control.spiking.reference import Brian2Engine, RandomStream
 from neuromotor.control.spiking.script import Script, load_script, own_preferences
-from neuromotor.control.spiking.translation import Translation, Untranslatable
+from neuromotor.control.spiking.symbols import Untranslatable
+from neuromotor.control.spiking.translation import Translation
 from neuromotor.core.errors import ConfigError, RunError
 from neuromotor.core.port import Floats
 

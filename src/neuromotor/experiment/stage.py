@@ -1,0 +1,58 @@
+"""Sets an experiment's stage: its world, and its robot with sensors and starting posture."""
+
+import numpy as np
+
+from neuromotor.bodies import terrain
+from neuromotor.bodies.world import World, load_world
+from neuromotor.core.errors import ConfigError, suggest
+from neuromotor.experiment.entries import Entries
+from neuromotor.robots.robot import Robot, load_robot
+from neuromotor.robots.sensors import Camera, Scan
+
+
+def robot_and_world(entries: Entries) -> tuple[Robot, World]:
+    with entries.document.at("robot"):
+        robot = load_robot(entries.locate("robot"))
+        entries.sources += robot.description.sources
+    with entries.document.at("world"):
+        world = _world(entries)
+    return _at_start(entries, _with_sensors(entries, robot)), world
+
+
+def _world(entries: Entries) -> World:
+    given = entries.settings.world
+    if isinstance(given, str):
+        world = load_world(entries.locate("world"))
+        entries.sources += world.sources
+        return world
+    if not isinstance(given, dict):
+        raise ConfigError("expected a name, a path, or entries such as {terrain: rubble}.")
+    ground = terrain.parse(given)
+    entries.values["world"] = {"terrain": given["terrain"], **ground.model_dump(mode="json")}
+    return ground.world(entries.settings.seed)
+
+
+def _with_sensors(entries: Entries, robot: Robot) -> Robot:
+    for name, changes in entries.settings.sensors.items():
+        own, kind = getattr(robot.sensors, name), Camera if name == "camera" else Scan
+        with entries.document.at("sensors", name):
+            if not isinstance(changes, bool | dict):
+                raise ConfigError("expected true, false, or entries such as {rate: 20}.")
+            values = (dict(own) if own else {}) | (changes if isinstance(changes, dict) else {})
+            robot = robot.fitted(name, None if changes is False else kind(**values))
+    fitted = robot.sensors.model_dump(mode="json")
+    entries.values["sensors"] = {name: values or False for name, values in fitted.items()}
+    return robot
+
+
+def _at_start(entries: Entries, robot: Robot) -> Robot:
+    start, generator = entries.settings.start, np.random.default_rng(entries.settings.seed)
+    for name in start.feet.keys() - robot.legs.keys():
+        with entries.document.at("start", "feet", name):
+            raise ConfigError(f"the robot has no such leg. {suggest(name, robot.legs)}")
+    for name, leg in robot.legs.items():
+        foot = leg.mount + start.feet[name] if name in start.feet else leg.stance
+        jitter = np.array([start.jitter * generator.uniform(-1, 1), 0, 0])
+        with entries.document.at("start", *(("feet", name) if name in start.feet else ["jitter"])):
+            robot = robot.standing_at({name: foot + jitter})
+    return robot
