@@ -30,7 +30,7 @@ def show_log() -> None:
 def listing(title: str, entries: Mapping[str, str]) -> None:
     print(title)
     for name, description in entries.items():
-        print(f"  {name:18}{description}".rstrip())
+        print(f"  {name:<20}{description}".rstrip())
 
 
 @contextmanager
