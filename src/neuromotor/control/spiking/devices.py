@@ -3,6 +3,7 @@
 They follow those of the Neurorobotics Platform.
 """
 
+from abc import abstractmethod
 from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field, PositiveFloat, SerializeAsAny, model_validator
@@ -21,8 +22,9 @@ class Device(Parameters):
     channels: int = Field(1, ge=1, le=100_000)
     """Splits the neurons into this many equal runs, each with a value of its own."""
 
+    @abstractmethod
     def port(self) -> Port:
-        raise NotImplementedError
+        """Return the port that the brain has for it."""
 
     def _port(self, *fields: str, **options: Any) -> Port:
         axes = [self.channels] * (self.channels > 1), [fields] * bool(fields)
