@@ -37,8 +37,16 @@ setup(
     extras_require={
         "ros": ["ros-jazzy-rclpy[fastrtps]", *(f"ros-jazzy-{name}-msgs" for name in ROS_MESSAGES)],
         # Brian2 2.9, the last for Python 3.11, does not import with newer NumPy.
-        "spiking": ["brian2>=2.9", "numpy<2.3; python_version < '3.12'"],
-        "dev": ["hypothesis", "import-linter", "mypy", "pytest", "ruff", "setuptools>=70.1"],
+        "spiking": ["brian2>=2.9", "nir>=1.0.8", "numpy<2.3; python_version < '3.12'"],
+        "dev": [
+            "brian2-loihi",
+            "hypothesis",
+            "import-linter",
+            "mypy",
+            "pytest",
+            "ruff",
+            "setuptools>=70.1",
+        ],
     },
     entry_points={
         "console_scripts": ["neuromotor = neuromotor.__main__:main"],

@@ -78,12 +78,12 @@ def _ticks(brain: Brain) -> None:
 def engines() -> Iterator[Figure]:
     for count, target in TARGETS.items():
         params = {"script": _script(count), "devices": _devices(count)}
-        brains = [Brain({**params, "engine": engine}) for engine in ("brian2", "compiled")]
+        brains = [Brain({**params, "engine": engine}) for engine in ("brian2", "compiled", "loihi")]
         for brain in brains:
             brain.reset(0)
         ours = [partial(timed, partial(_ticks, brain)) for brain in brains]
         peer, *times = (1e3 * t / TICKS for t in medians(_one_long_run(count), *ours))
-        for brain, least, taken in zip(brains, (1 / 1.2, target), times, strict=True):
+        for brain, least, taken in zip(brains, (1 / 1.2, target, target), times, strict=True):
             rate = brain.outputs.out / (count // 10)
             detail = f"{taken:.3g} against {peer:.3g} ms per tick, at {rate:.0f} Hz"
             work = f"{brain.params.engine}, {count} neurons"

@@ -12,15 +12,17 @@ from pydantic_core import to_jsonable_python
 
 from neuromotor import ImagePort, Port, load
 from neuromotor.bodies import terrain
+from neuromotor.control import outside
 from neuromotor.control.quadruped.group import Quadruped
 from neuromotor.control.quadruped.pilot import OpenLoop
 from neuromotor.control.spiking import devices
 from neuromotor.control.spiking.brain import Brain
+from neuromotor.control.spiking.loihi import rule
 from neuromotor.control.walknet.group import Walknet
 from neuromotor.experiment import schema
 from neuromotor.experiment.options import Options
 from neuromotor.recording.metrics import METRICS
-from neuromotor.robots import profile, sensors
+from neuromotor.robots import profile, sensors, wheeled
 
 BOUNDS = {"gt": ">", "ge": "≥", "lt": "<", "le": "≤"}
 
@@ -87,10 +89,19 @@ def sections() -> Iterator[str]:
             yield keys(kind, terrain.Patch.model_fields)
     yield f"## Options of a run\n\n{keys(Options)}"
     yield "## Modules"
-    modules = load("hector_walk", set={"sensors": {"camera": {}, "scan": {}}}).graph().modules
+    modules = (
+        load("hector_walk", set={"sensors": dict.fromkeys(sensors.SENSORS, True)}).graph().modules
+    )
     for name in ("body", "safety", "command"):
         yield f"### `{name}`\n\n{keys(modules[name].Params)}"
         yield ports({"in": modules[name].input_ports, "out": modules[name].output_ports})
+    wheels = load("drive").graph().modules
+    for name in ("body", "safety", "odometry"):
+        module = wheels[name]
+        yield f"### `{name}` on wheels\n\n{inspect.getdoc(module)}"
+        if name == "body":
+            yield keys(module.Params)
+        yield ports({"in": module.input_ports, "out": module.output_ports})
     exposed = ", ".join(f"`{port}`" for port in Walknet.exposed)
     yield f"### `walknet`\n\n{Walknet.__doc__} As a group it has the ports {exposed}."
     yield keys(Walknet.Params)
@@ -111,12 +122,15 @@ def sections() -> Iterator[str]:
         "tripod": others["tripod"],
         "leg_odometry": others["odometry"],
         "wall_follower": maze["navigator"],
+        "subscriber": outside.Subscriber({"topic": "example"}),
+        "publisher": outside.Publisher({"topic": "example"}),
     }.items():
         yield f"### `{kind}`\n\n{inspect.getdoc(module)}"
         if module.Params.model_fields:
             yield keys(module.Params)
         yield ports({"in": module.input_ports, "out": module.output_ports})
     yield f"### `brain`\n\n{Brain.__doc__}\n\n{keys(Brain.Params)}"
+    yield f"An entry of `learning`:\n\n{keys(rule.Rule)}\n\nA trace:\n\n{keys(rule.Trace)}"
     yield f"Every device has these keys.\n\n{keys(devices.Device)}"
     yield f"Every source also has these.\n\n{keys(devices.Source, devices.Device.model_fields)}"
     for name, kind in devices.DEVICES.items():
@@ -133,10 +147,14 @@ def sections() -> Iterator[str]:
         "`tendon`": profile.Tendon,
         "`sensors.camera`": sensors.Camera,
         "`sensors.scan`": sensors.Scan,
+        "`sensors.light`": sensors.Light,
+        "`sensors.contact`": sensors.Contact,
         "`trunk`": profile.Frame,
         "`seat`": profile.Seat,
         "`step`": profile.Step,
         "`max_velocity`": profile.Envelope,
+        "The profile of a robot on wheels": wheeled.WheeledProfile,
+        "`wheeled`": wheeled.Disc,
     }.items():
         yield f"### {title}\n\n{keys(model)}"
     rows = [[f"`{name}`", unit, meaning] for name, (unit, meaning) in METRICS.items()]

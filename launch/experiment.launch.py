@@ -18,7 +18,7 @@ from launch.actions import DeclareLaunchArgument, ExecuteProcess, OpaqueFunction
 OPTIONS = {
     "robot": ("", "A bundled robot or a profile, in place of the experiment's."),
     "world": ("", "A bundled world or an SDF file, in place of the experiment's."),
-    "sim": ("", "mujoco or gazebo, in place of the experiment's."),
+    "sim": ("", "mujoco, gazebo or planar, in place of the experiment's."),
     "duration": ("", "Simulated seconds, or 0 for no end, in place of the experiment's."),
     "seed": ("", "In place of the experiment's."),
     "rate": ("1", "The real-time factor; 0 is as fast as possible."),

@@ -47,9 +47,10 @@ back.w = '-0.2 * rand()'
 """
 
 
-def brain(script, engine="auto", seed=0, dt=0.01, **devices):
+def brain(script, engine="auto", seed=0, dt=0.01, learning=None, **devices):
     Path("net.py").write_text(script)
-    module = Brain({"script": "net.py", "engine": engine, "devices": devices}, dt=dt)
+    params = {"script": "net.py", "engine": engine, "devices": devices, "learning": learning or {}}
+    module = Brain(params, dt=dt)
     module.reset(seed)
     return module
 

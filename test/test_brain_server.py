@@ -39,11 +39,11 @@ def serving(*options, script=SCRIPT):
 
 def remote(**address):
     changes = {f"brain.{key}": value for key, value in {"script": None, **address}.items()}
-    return load("mouse_braitenberg", duration=3, seed=4, set=changes)
+    return load("braitenberg", duration=3, seed=4, set=changes)
 
 
 def test_a_served_brain_gives_the_same_spikes_on_a_socket_and_on_a_port():
-    expected = simulate("mouse_braitenberg", 3.01, seed=4).rows.tobytes()
+    expected = simulate("braitenberg", 3.01, seed=4).rows.tobytes()
     with serving("--socket", "b.sock"):
         assert stat.S_IMODE(Path("b.sock").stat().st_mode) & 0o077 == 0
         assert read_run(run(remote(socket="b.sock")).folder).rows.tobytes() == expected
@@ -54,6 +54,14 @@ def test_a_served_brain_gives_the_same_spikes_on_a_socket_and_on_a_port():
         simulation.advance(1)
         simulation.reset()
         assert simulation.advance(3.01).rows.tobytes() == expected
+
+
+def test_a_brain_that_is_too_slow_is_reported_before_the_robot_moves():
+    experiment = load("braitenberg", duration=1)
+    assert run(experiment, rate=5, record=False).notices == []
+    hurried = run(experiment, rate=5000)
+    assert re.match(r"brain takes \S+ ms for a step, and has 0.004 ms", hurried.notices[0])
+    assert read_run(hurried.folder).rows.tobytes() == simulate(experiment, 1.01).rows.tobytes()
 
 
 @pytest.mark.parametrize(

@@ -241,3 +241,42 @@ def test_a_module_that_raises_is_named_with_its_error(small):
     assert (summary.status, summary.sim_seconds) == ("failed", 0.29)
     assert "node mine" in summary.reason
     assert "out of ideas" in summary.reason
+
+
+def test_transfer_functions_read_and_write_other_nodes_topics(outsider):
+    from geometry_msgs.msg import PointStamped
+    from sensor_msgs.msg import Image, Joy
+
+    Path("f.py").write_text("""
+def steer(stick, image):
+    return (stick[1], 0, 0), (stick[0], image[0, 1, 0])
+""")
+    Path("joy.yaml").write_text("""
+robot: disc
+modules:
+  joy: {type: subscriber, topic: joy, message: sensor_msgs/Joy, fields: ["buttons[0]", "axes[1]"]}
+  eye: {type: subscriber, topic: /eye, message: sensor_msgs/Image, size: [2, 1], timeout: null}
+  tell: {type: publisher, topic: told, message: geometry_msgs/PointStamped,
+         fields: [point.x, point.z]}
+transfer:
+  steer: {function: "f.py:steer", reads: [joy.value, eye.image],
+          writes: [safety.cmd_vel, tell.value]}
+""")
+    told = []
+    outsider.create_subscription(PointStamped, "told", lambda m: told.append(m.point), 10)
+    joy, eye = outsider.create_publisher(Joy, "joy", 1), outsider.create_publisher(Image, "eye", 1)
+    picture = Image(height=1, width=2, step=6, encoding="bgr8", data=[1, 2, 3, 4, 5, 6])
+
+    def answered():
+        joy.publish(Joy(axes=[0, 0.25], buttons=[3]))
+        eye.publish(picture)
+        return told and (told[-1].x, told[-1].z) == (3, 6)
+
+    with running("joy.yaml", "--processes", "single"):
+        spin_until(outsider, answered)
+        spin_until(outsider, lambda: (told[-1].x, told[-1].z) == (0, 6))
+        time.sleep(0.1)
+    speeds = read_run("out")["body.true_velocity"][:, 0]
+    assert set(speeds) == {0, 0.25}
+    assert speeds[-1] == 0
+    assert "only --host ros reaches the topics joy, /eye, told" in run("joy.yaml").notices

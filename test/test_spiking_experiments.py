@@ -18,4 +18,4 @@ def test_the_rings_drive_sets_the_mouses_speed():
 def test_the_published_results_hold():
     checks = reproduce("spiking", quick=True)
     assert [check for check in checks if check.passed is False] == []
-    assert sum(check.passed is True for check in checks) == 7
+    assert sum(check.passed is True for check in checks) == 14

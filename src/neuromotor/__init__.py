@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from neuromotor.core.port import ImagePort, Port, twist_port
     from neuromotor.core.trace import Trace
     from neuromotor.experiment.assembly import Experiment
+    from neuromotor.experiment.brains import export_brain, quantisation
     from neuromotor.experiment.export import export, write_terrain
     from neuromotor.experiment.importing import import_robot
     from neuromotor.experiment.loading import load
@@ -42,9 +43,11 @@ __all__ = [
     "Summary",
     "Trace",
     "export",
+    "export_brain",
     "import_robot",
     "jitable",
     "load",
+    "quantisation",
     "read_run",
     "read_sweep",
     "report",
@@ -65,6 +68,7 @@ _HOMES = {
     "core.port": ("ImagePort", "Port", "twist_port"),
     "core.trace": ("Trace",),
     "experiment.assembly": ("Experiment",),
+    "experiment.brains": ("export_brain", "quantisation"),
     "experiment.export": ("export", "write_terrain"),
     "experiment.importing": ("import_robot",),
     "experiment.sweeping": ("sweep",),

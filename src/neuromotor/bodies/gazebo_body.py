@@ -8,10 +8,10 @@ from xml.etree.ElementTree import Element
 import numpy as np
 
 from neuromotor.bodies import sdf
-from neuromotor.bodies.body import Body
 from neuromotor.bodies.contacts import ContactSensors
 from neuromotor.bodies.gazebo_drives import Drives, TorqueDrives, VelocityDrives
 from neuromotor.bodies.gazebo_server import Server, bindings, geometry_types
+from neuromotor.bodies.legged import LeggedBody
 from neuromotor.bodies.scene import Scene
 from neuromotor.bodies.world import World
 from neuromotor.core.errors import RunError
@@ -61,7 +61,7 @@ def _pose(link: Any, ecm: Any) -> tuple[float, ...]:
     return *_triple(pose.pos()), turn.w(), *_triple(turn)
 
 
-class GazeboBody(Body):
+class GazeboBody(LeggedBody):
     """The robot in Gazebo. Foot load is derived from geometry and statics."""
 
     _server: Server | None = None

@@ -5,13 +5,13 @@ from typing import Any
 import mujoco
 import numpy as np
 
-from neuromotor.bodies.body import Body
+from neuromotor.bodies.legged import LeggedBody
 from neuromotor.core.errors import RunError
 
 _STATE = mujoco.mjtState.mjSTATE_INTEGRATION
 
 
-class MujocoBody(Body):
+class MujocoBody(LeggedBody):
     """The robot in MuJoCo. Foot load comes from touch sensors."""
 
     def _restart(self) -> None:

@@ -170,6 +170,16 @@ def cast(solids: Record, heights: Floats, pose: Floats, bundles: Record, limit: 
 
 
 @jitable
+def ranges(bundles: Record, metres: Floats) -> None:
+    """Write the distances of rays that were cast, or infinity."""
+    for at in range(len(bundles)):
+        bundle = bundles[at]
+        for ray in range(SIZE):
+            met = bundle.surface[ray] >= 0.0
+            metres[bundle.index[ray]] = bundle.distance[ray] if met else math.inf
+
+
+@jitable
 def _colour(solid: Record, face: int, heights: Floats, lamps: Record, eye: Vec, way: Vec) -> Vec:
     """Light the point `way` from the eye: ambient and Lambert, without shadows."""
     point, axes, light = add(eye, way), _frame(solid.axes), ZERO
@@ -196,9 +206,10 @@ def _byte(level: float) -> int:
 
 @jitable
 def shade(
-    solids: Record, heights: Floats, lamps: Record, pose: Floats, bundles: Record, pixels: Pixels
+    solids: Record, heights: Floats, lamps: Record, pose: Floats, bundles: Record, image: Pixels
 ) -> None:
-    """Colour the pixels (count, 3) of rays that were cast."""
+    """Colour the pixels of rays that were cast."""
+    pixels = image[:].reshape(-1, 3)
     sensor, eye, even = _frame(pose), vec(pose[3]), True
     for at in range(len(lamps)):
         even = even and lamps[at].placed == 0.0

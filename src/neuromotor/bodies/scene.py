@@ -10,9 +10,9 @@ from numpy.typing import ArrayLike
 from pydantic import Field
 
 from neuromotor.bodies import mjcf
+from neuromotor.bodies.body import Placement
 from neuromotor.bodies.world import World
 from neuromotor.core.errors import ConfigError
-from neuromotor.core.parameters import Parameters
 from neuromotor.core.port import Floats
 from neuromotor.robots import geometry
 from neuromotor.robots.markup import child, serialise
@@ -22,13 +22,9 @@ _SETTLING_TIME = 1.0
 _FAR_ABOVE = 100.0
 
 
-class BodyParams(Parameters):
+class BodyParams(Placement):
     physics_step: float = Field(0.002, ge=1e-5, le=0.01)
     """Seconds per physics step. The tick must be a multiple of it."""
-    position: tuple[float, float] = (0.0, 0.0)
-    """Where the robot starts, in m. It is set down on whatever is there."""
-    heading: float = 0.0
-    """Which way it faces at the start, in rad from the world's x axis."""
 
 
 class Scene:

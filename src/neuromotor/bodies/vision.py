@@ -18,7 +18,7 @@ from neuromotor.robots.sensors import Camera, Scan
 _ENDLESS = 1e6
 """Metres: a plane that only collides has no edge."""
 
-_cast, _shade = compiled(rays.cast), compiled(rays.shade)
+_cast, _shade, _ranges = compiled(rays.cast), compiled(rays.shade), compiled(rays.ranges)
 
 
 def _looks(prop: Prop) -> list[Shape]:
@@ -83,7 +83,7 @@ class Scenery:
         self.solids["axes"][solids] = poses[:, :3, :3].transpose(0, 2, 1)
 
 
-def _bundled(directions: Floats) -> Any:
+def bundled(directions: Floats) -> Any:
     """Group a grid of directions (rows, columns, 3) into bundles of neighbours."""
     grid = np.arange(directions.size // 3).reshape(directions.shape[:2])
     high = min(len(grid), rays.SIDE)
@@ -112,11 +112,12 @@ class RaySensor:
         body, self._mount = scene.robot.mount(settings)
         self._body = scene.model.body(body).id
         self._first_free = scene.model.nbody - len(scenery.free)
-        self._bundles = _bundled(settings.rays())
+        self._bundles = bundled(settings.rays())
         self._limit = settings.max_range if isinstance(settings, Scan) else math.inf
         self._pose = np.zeros((4, 3))
         with announced("the camera and range sensor"):
             self.photograph(np.zeros(settings.rays().shape, np.uint8))
+            self.measure(np.zeros(settings.rays().size // 3))
 
     def _frame(self, body: int) -> Floats:
         data, frame = self._scene.data, np.eye(4)
@@ -134,11 +135,10 @@ class RaySensor:
     def photograph(self, image: Pixels) -> None:
         """Write red, green and blue for each ray."""
         self._cast()
-        scenery, pixels = self._scenery, image.reshape(-1, 3)
-        _shade(scenery.solids, scenery.heights, scenery.lamps, self._pose, self._bundles, pixels)
+        scenery = self._scenery
+        _shade(scenery.solids, scenery.heights, scenery.lamps, self._pose, self._bundles, image)
 
     def measure(self, ranges: Floats) -> None:
         """Write the metres along each ray, or infinity."""
         self._cast()
-        found = self._bundles
-        ranges[found["index"]] = np.where(found["surface"] < 0, np.inf, found["distance"])
+        _ranges(self._bundles, ranges)

@@ -10,7 +10,7 @@ import typer
 from typer import Argument, Option
 
 import neuromotor
-from neuromotor.cli import models, sweep, terminal
+from neuromotor.cli import brains, models, sweep, terminal
 from neuromotor.cli.options import RobotOption, SetOption, SimOption, WorldOption, assignments
 from neuromotor.core import files
 from neuromotor.core.errors import ConfigError, NeuromotorError
@@ -109,18 +109,11 @@ def report(path: Annotated[Path, Argument(help="A run's folder, or a sweep's fil
     print(f"Report: {neuromotor.report(path)}")
 
 
-for _command in (sweep.sweep, models.import_robot, models.export, models.terrain):
+for _command in (
+    *(sweep.sweep, models.import_robot, models.export, models.terrain),
+    *(brains.brain_server, brains.export_brain, brains.quantisation),
+):
     app.command()(_command)
-
-
-@app.command()
-def brain_server(
-    script: Annotated[Path, Argument(help="A Brian2 script.")],
-    socket: Annotated[Path | None, Option(help="A Unix socket to make, for this user.")] = None,
-    port: Annotated[int | None, Option(help="Or a port, on the loopback interface.")] = None,
-) -> None:
-    """Run a spiking brain for experiments in other environments, until Ctrl-C."""
-    neuromotor.serve_brain(script, socket, port)
 
 
 @app.command()

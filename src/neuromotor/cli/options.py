@@ -8,7 +8,7 @@ from neuromotor.core.errors import ConfigError
 
 RobotOption = Annotated[str | None, Option(metavar="NAME|FILE", help="Another robot.")]
 WorldOption = Annotated[str | None, Option(metavar="NAME|FILE", help="Another world.")]
-SimOption = Annotated[str | None, Option(metavar="mujoco|gazebo", help="The simulator.")]
+SimOption = Annotated[str | None, Option(metavar="mujoco|gazebo|planar", help="The simulator.")]
 SetOption = Annotated[
     list[str] | None, Option("--set", metavar="KEY=VALUE", help="Change any value.")
 ]

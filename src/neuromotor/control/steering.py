@@ -66,7 +66,7 @@ def initial_state() -> Values:
 
 
 @jitable
-def _envelope_norm(limits: Record, twist: Vec) -> float:
+def envelope_norm(limits: Record, twist: Vec) -> float:
     """Return how far out a velocity is: 1 on the envelope, infinite in a forbidden direction."""
     along = limits.forward if twist[0] >= 0.0 else limits.backward
     total = 0.0
@@ -80,7 +80,7 @@ def _envelope_norm(limits: Record, twist: Vec) -> float:
 def follow(params: Record, state: Record, command: Vec, outputs: Record) -> None:
     """Ramp the velocity towards the command, scaled into the envelope."""
     finite = math.isfinite(command[0] + command[1] + command[2])
-    size = _envelope_norm(params.envelope, command) if finite else math.inf
+    size = envelope_norm(params.envelope, command) if finite else math.inf
     outputs.excess = 1.0 - 1.0 / size if 1.0 + 1e-9 < size < math.inf else 0.0
     outputs.refused = size == math.inf
     goal = scale(command, 1.0 / max(size, 1.0)) if size < math.inf else ZERO

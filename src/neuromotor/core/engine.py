@@ -21,6 +21,11 @@ from neuromotor.core.trace import Signal
 Stage = Callable[..., None]
 
 
+def module_seed(seed: int, name: str) -> int:
+    """Return a module's own seed in a run."""
+    return int(np.random.SeedSequence([seed, zlib.crc32(name.encode())]).generate_state(1)[0])
+
+
 @dataclass(frozen=True)
 class Snapshot:
     """Everything that decides how a graph goes on."""
@@ -155,11 +160,17 @@ class Engine:
                 initial = self._memory[sources] if link.initial is None else link.initial
                 self._memory[targets] = initial
         for name in self.local:
-            sequence = np.random.SeedSequence([seed, zlib.crc32(name.encode())])
             try:
-                self.graph.modules[name].reset(int(sequence.generate_state(1)[0]))
+                self.graph.modules[name].reset(module_seed(seed, name))
             except (Exception, SystemExit) as error:
                 raise self._blame(name, error) from error
+
+    def rehearse(self, name: str) -> float:
+        """Return the wall-clock seconds that a module expects a step to take."""
+        try:
+            return self.graph.modules[name].rehearse()
+        except (Exception, SystemExit) as error:
+            raise self._blame(name, error) from error
 
     def advance(self, rows: Floats) -> None:
         """Run one tick for each row of a (ticks, len(outputs)) array, storing the outputs there."""

@@ -71,7 +71,7 @@ class Graph:
         _check_name(name)
         if isinstance(module, Group):
             members = module.members()
-            self._groups[name] = module, list(members)
+            self._groups[name] = module, [*members, *module.borrowed]
             for member_name, member in members.items():
                 self.add(member_name, member, every)
             for connection in module.connections():

@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Callable, Mapping
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 
@@ -62,6 +62,11 @@ def _port_type(ports: Mapping[str, Port]) -> np.dtype[Any]:
     return np.dtype((np.record, np.dtype(layout)))
 
 
+def ports_as_record(ports: Mapping[str, Port], words: Floats) -> Record:
+    """Return a module's inputs or outputs as a kernel sees them."""
+    return words.view(_port_type(ports))[0]
+
+
 class KernelModule(Module):
     """A module around `kernel(params, state, inputs, outputs)`, a `jitable` function of records.
 
@@ -69,7 +74,8 @@ class KernelModule(Module):
     Only the records' field names and shapes are compiled in; their values are data.
     """
 
-    kernel: ClassVar[Callable[..., None]]
+    kernel: Callable[..., None]
+    """A `staticmethod`, or set by `declare`."""
 
     @abstractmethod
     def constants(self) -> Values:
@@ -82,7 +88,7 @@ class KernelModule(Module):
     def _reserve(self) -> int:
         self._constants = as_record(self.constants())
         self.signature = Signature(
-            type(self).kernel,
+            self.kernel,
             (
                 self._constants.dtype,
                 _record_type(self.initial_state(0)),

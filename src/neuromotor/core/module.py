@@ -92,6 +92,10 @@ class Module(Configurable, ABC):
         """Return the steps from one value of an output to the next. Only a body's differ."""
         return 1
 
+    def rehearse(self) -> float:
+        """Return the wall-clock seconds of a step, if that may be long. It must leave no trace."""
+        return 0.0
+
     def close(self) -> None:
         """Release what `reset` acquired."""
 
@@ -154,6 +158,8 @@ class Group(Configurable, ABC):
     """Several modules behind one name. 'group.port' stands for that port of its members."""
 
     exposed: Sequence[str] = ()
+    borrowed: Sequence[str] = ()
+    """Modules that are in the graph already, and whose exposed ports count as the group's."""
 
     @abstractmethod
     def members(self) -> dict[str, Module]:

@@ -11,6 +11,7 @@ import numpy as np
 
 import neuromotor
 from neuromotor.control.command import Command, as_numbers
+from neuromotor.control.outside import Publisher, Subscriber
 from neuromotor.core import files
 from neuromotor.core.document import Document, dump_yaml
 from neuromotor.core.errors import ConfigError, suggest
@@ -33,6 +34,7 @@ class Experiment:
         name: The file's name without its suffix.
         settings: The file's content.
         robot: The robot, in its starting posture.
+        sim: The simulator.
         script: The events, by the tick on which they take effect.
         goal: The metres ahead at which the run is completed, or infinity.
         sources: The other files that it was built from.
@@ -43,6 +45,7 @@ class Experiment:
         self.name = document.path.stem
         self.settings, self.sources = entries.settings, entries.sources
         self.robot, self.world = robot_and_world(entries)
+        self.sim: str = entries.values["sim"]
         wiring = Wiring(entries, self.robot, self.world)
         self._graph, self._processes = wiring.graph, wiring.processes
         self.command: Command.Params = self._graph.modules[COMMAND].params
@@ -93,6 +96,11 @@ class Experiment:
             raise ConfigError("the world has no solid ahead of the robot to get beyond.")
         return float(way)
 
+    def outside_topics(self) -> list[str]:
+        """Return the topics of other nodes that it listens or sends to."""
+        modules = self._graph.modules.values()
+        return [m.params.topic for m in modules if isinstance(m, Subscriber | Publisher)]
+
     def process_of(self, module: str) -> str:
         """Return the name of the ROS host's process that runs a module."""
         return self._processes.get(module) or module
@@ -113,6 +121,8 @@ class Experiment:
         for index, event in enumerate(self.settings.script):
             with self._entries.document.at("script", index):
                 self._require_use(event.commands)
+                if event.push and not self.robot.legs:
+                    raise ConfigError("sim planar has no forces, and so no push.")
                 if (leg := event.disable_leg) and leg not in self.robot.legs:
                     raise ConfigError(
                         f"the robot has no leg '{leg}'. {suggest(leg, self.robot.legs)}"

@@ -22,14 +22,18 @@ BUILT_IN = {
     "quadruped": "neuromotor.control.quadruped.group:Quadruped",
     "wall_follower": "neuromotor.control.wall_follower:WallFollower",
     "brain": "neuromotor.control.spiking.brain:Brain",
+    "subscriber": "neuromotor.control.outside:Subscriber",
+    "publisher": "neuromotor.control.outside:Publisher",
     "tripod": "neuromotor.control.tripod:Tripod",
     "leg_odometry": "neuromotor.control.odometry:LegOdometry",
     "walknet_leg": "neuromotor.control.walknet.leg:Leg",
     "body_model": "neuromotor.control.body_model.module:BodyModel",
 }
+NEED_LEGS = ("walknet", "quadruped", "tripod", "leg_odometry", "walknet_leg", "body_model")
 _BODIES = {
     "mujoco": "neuromotor.bodies.mujoco_body:MujocoBody",
     "gazebo": "neuromotor.bodies.gazebo_body:GazeboBody",
+    "planar": "neuromotor.bodies.planar:PlanarBody",
 }
 _folders: set[Path] = set()
 """Those from which users' files have been imported."""
@@ -92,7 +96,7 @@ def _named_class(name: str) -> type[Module | Group]:
     if target is None:
         installed = {point.name: point.value for point in entry_points(group=ENTRY_POINTS)}
         if name not in installed:
-            hint = suggest(name, [*BUILT_IN, *installed])
+            hint = suggest(name, [*BUILT_IN, "locomotion", *installed])
             raise ConfigError(f"there is no module type '{name}'. {hint} Or give file.py:Class.")
         target = installed[name]
     try:

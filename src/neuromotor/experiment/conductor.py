@@ -1,5 +1,6 @@
 """Takes a simulation from its first tick to its end, in whichever process holds the body."""
 
+import logging
 import math
 import time
 from collections.abc import Callable
@@ -8,15 +9,15 @@ from contextlib import suppress
 import numpy as np
 
 from neuromotor.bodies import viewer
-from neuromotor.bodies.body import Body
-from neuromotor.core.errors import NeuromotorError
+from neuromotor.bodies.legged import LeggedBody
+from neuromotor.core.errors import ConfigError, NeuromotorError
 from neuromotor.core.files import replace_text
 from neuromotor.core.stop import Stop, Stopped
 from neuromotor.core.trace import BLOCK_WORDS, Trace
 from neuromotor.experiment.assembly import Experiment
 from neuromotor.experiment.endings import Endings
 from neuromotor.experiment.options import Options
-from neuromotor.experiment.pacing import Pacer
+from neuromotor.experiment.pacing import Pacer, laggards
 from neuromotor.experiment.simulation import Simulation
 from neuromotor.messages.topics import BODY
 from neuromotor.recording.bag import Bag
@@ -24,6 +25,8 @@ from neuromotor.recording.commands import CommandLog
 from neuromotor.recording.layout import Layout
 from neuromotor.recording.recorder import Recorder
 from neuromotor.recording.summary import BAG, EXPERIMENT, Status, Summary, new_run
+
+logger = logging.getLogger(__name__)
 
 Progress = Callable[[float, float], None]
 """Called with the simulated seconds done, and those planned (0 for no end)."""
@@ -38,9 +41,19 @@ def listens(experiment: Experiment, options: Options) -> bool:
     return options.host == "ros" and experiment.command.listen
 
 
+def rate_of(experiment: Experiment, options: Options) -> float:
+    """Return a run's real-time factor, which is 0 for as fast as possible."""
+    if options.rate is not None:
+        return options.rate
+    meets_others = options.host == "ros" and bool(experiment.outside_topics())
+    return float(options.view or listens(experiment, options) or meets_others)
+
+
 def open_run(experiment: Experiment, options: Options) -> Summary:
     """Make the run's folder, with the experiment file that repeats it."""
     if options.view:
+        if not experiment.robot.legs:
+            raise ConfigError("sim planar has no window. Run without --view, and open the report.")
         viewer.require_display()
     listening = listens(experiment, options)
     text = experiment.to_repeat(listening, experiment.duration(listening))
@@ -65,8 +78,11 @@ class Conductor:
             folder = summary.folder / BAG
             files.append(Bag(folder, layout, experiment.robot, tick, options.namespace))
         self._recorder = Recorder(summary, layout, tick, files)
-        rate = float(options.view or self._listening) if options.rate is None else options.rate
+        rate = self._rate = rate_of(experiment, options)
         self._pacer = Pacer(tick / rate) if rate else None
+        if options.host != "ros" and (unheard := experiment.outside_topics()):
+            summary.notices.append(f"only --host ros reaches the topics {', '.join(unheard)}")
+            logger.warning("%s.", summary.notices[-1])
         if self._pacer:
             engine.stages.insert(0, self._pacer)
 
@@ -74,6 +90,7 @@ class Conductor:
         """Run to the end, close the recording and the modules, and return status and reason."""
         try:
             try:
+                self._summary.notices += laggards(self._simulation.engine, self._rate)
                 return self._run_with_window(stop, progress)
             finally:
                 self._recorder.close()
@@ -92,7 +109,7 @@ class Conductor:
         if not self._options.view:
             return self._loop(stop, _BLOCK_SECONDS, [report_progress])
         body = self._simulation.engine.graph.modules[BODY]
-        assert isinstance(body, Body)
+        assert isinstance(body, LeggedBody)
         with viewer.window(body.scene, lambda: stop.request("the window was closed")) as show:
             return self._loop(stop, _VIEWED_BLOCK_SECONDS, [report_progress, lambda _: show()])
 

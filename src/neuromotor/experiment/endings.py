@@ -30,7 +30,9 @@ class Endings:
         if self._start is None:
             facing = heading(orientations[0])
             self._start = places[0].copy(), np.array([np.cos(facing), np.sin(facing)])
-        free = np.where(trace["body.trunk_contact"] > 0, 0.0, trace.time)
+        # A robot on wheels that presses against a wall has not fallen.
+        lies = (trace["body.trunk_contact"] > 0) & ("body.foot_load" in trace.signals)
+        free = np.where(lies, 0.0, trace.time)
         free = np.where(trace["command.sit"] > 0, trace.time + _GETTING_UP, free)
         last_free = np.maximum.accumulate(np.maximum(free, self._last_free))
         self._last_free = last_free[-1]

@@ -23,6 +23,8 @@ def export(robot: str | Path, format: str, world: str | Path = "flat") -> str:
     loaded = load_robot(robot)
     if format == "urdf":
         return loaded.description.urdf
+    if not loaded.legs:
+        raise ConfigError(f"{loaded.name} is on wheels, and has no physics. Use --format urdf.")
     if format == "mjcf":
         return Scene(loaded, load_world(world), BodyParams()).mjcf()
     root = sdf.sdf_root()

@@ -73,7 +73,10 @@ class NodeProcess:
 
     def _run(self, resources: ExitStack, ros: ExitStack) -> int:
         domain.restrict_discovery(self._plan["options"]["discovery"])
+        from neuromotor.experiment.conductor import Conductor, rate_of
         from neuromotor.experiment.loading import load
+        from neuromotor.experiment.options import Options
+        from neuromotor.experiment.pacing import laggards
         from neuromotor.experiment.simulation import Simulation
         from neuromotor.ros.host import Host
 
@@ -89,7 +92,9 @@ class NodeProcess:
         engine, epoch = simulation.engine, self._plan["epoch"]
         host = Host(engine, stop, namespace=namespace, epoch=epoch, listen=listen, clock=clock)
         ros.enter_context(closing(host))
+        options = Options.of(self._plan["options"])
         if not self._leads:
+            laggards(engine, rate_of(experiment, options))
             self._started = True
             host.await_peers()
             with stop.breakable():
@@ -98,10 +103,7 @@ class NodeProcess:
                         stage()
             raise Stopped
 
-        from neuromotor.experiment.conductor import Conductor
-        from neuromotor.experiment.options import Options
-
-        conductor = Conductor(simulation, Options.of(self._plan["options"]), self._summary)
+        conductor = Conductor(simulation, options, self._summary)
         self._started = True
         host.await_peers()
         if listen:

@@ -135,16 +135,17 @@ class Settings(Parameters):
     """A bundled robot, or a profile's path."""
     world: Any = "flat"
     """A bundled world, an SDF file's path, or a terrain to generate, as in `{terrain: rubble}`."""
-    sim: Literal["mujoco", "gazebo"] = "mujoco"
-    """The simulator."""
+    sim: Literal["mujoco", "gazebo", "planar"] | None = None
+    """The simulator. By default `mujoco` for legs, and `planar` for wheels. In `planar`, a disc of
+    its size stands in for a legged robot."""
     duration: float | None = Field(None, ge=0, le=MAX_SECONDS)
     """Simulated seconds; 0 runs until Ctrl-C. By default 20, or 0 when obeying `cmd_vel`."""
     seed: NonNegativeInt = 0
     """Every random choice follows from it."""
     tick: float = Field(0.01, ge=1e-4, le=0.1, multiple_of=1e-6)
     """Seconds per tick."""
-    sensors: dict[Literal["camera", "scan"], Any] = {}
-    """For `camera` and `scan`: false removes the robot's; true or some keys fit or change it."""
+    sensors: dict[Literal["camera", "scan", "light", "contact"], Any] = {}
+    """By sensor: false removes the robot's; true or some keys fit or change it."""
     start: Start = Field(default_factory=Start)
     """The posture at the start."""
     body: dict[str, Any] = {}
@@ -158,7 +159,7 @@ class Settings(Parameters):
     transfer: dict[str, TransferEntry] = Field({}, max_length=MAX_MODULES)
     """Plain Python functions between ports, by name."""
     connections: list[ConnectionEntry] = []
-    """The wires. Joint commands go to `safety.joint_command`, which is wired to the body."""
+    """The wires. Commands go to `safety`, which is wired to the body."""
     script: list[Event] = []
     """Timed events."""
     measure: Measure = Field(default_factory=Measure)

@@ -9,7 +9,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from neuromotor.bodies.body import Body
+from neuromotor.bodies.legged import LeggedBody
 from neuromotor.control.command import Command
 from neuromotor.core.document import checked
 from neuromotor.core.engine import Engine, Snapshot
@@ -60,9 +60,12 @@ class Simulation:
     def _apply(self, event: Event) -> None:
         command, body = (self.engine.graph.modules[name] for name in (COMMAND, BODY))
         assert isinstance(command, Command)
-        assert isinstance(body, Body)
         for port, value in event.commands.items() if self.scripted_commands else ():
             command.latch(port, value)
+        if not isinstance(body, LeggedBody):
+            if event.push or event.disable_leg:
+                raise ConfigError("sim planar has neither forces nor legs.")
+            return
         if event.push:
             body.push(event.push.force, event.push.seconds)
         if event.disable_leg:

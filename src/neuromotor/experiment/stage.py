@@ -7,7 +7,7 @@ from neuromotor.bodies.world import World, load_world
 from neuromotor.core.errors import ConfigError, suggest
 from neuromotor.experiment.entries import Entries
 from neuromotor.robots.robot import Robot, load_robot
-from neuromotor.robots.sensors import Camera, Scan
+from neuromotor.robots.sensors import SENSORS
 
 
 def robot_and_world(entries: Entries) -> tuple[Robot, World]:
@@ -16,7 +16,12 @@ def robot_and_world(entries: Entries) -> tuple[Robot, World]:
         entries.sources += robot.description.sources
     with entries.document.at("world"):
         world = _world(entries)
-    return _at_start(entries, _with_sensors(entries, robot)), world
+    robot = _at_start(entries, _with_sensors(entries, robot))
+    sim = entries.values["sim"] = entries.settings.sim or ("mujoco" if robot.legs else "planar")
+    if sim != "planar" and not robot.legs:
+        with entries.document.at("sim"):
+            raise ConfigError(f"{robot.name} is on wheels, which only sim planar has.")
+    return robot.on_wheels() if sim == "planar" and robot.legs else robot, world
 
 
 def _world(entries: Entries) -> World:
@@ -34,7 +39,7 @@ def _world(entries: Entries) -> World:
 
 def _with_sensors(entries: Entries, robot: Robot) -> Robot:
     for name, changes in entries.settings.sensors.items():
-        own, kind = getattr(robot.sensors, name), Camera if name == "camera" else Scan
+        own, kind = getattr(robot.sensors, name), SENSORS[name]
         with entries.document.at("sensors", name):
             if not isinstance(changes, bool | dict):
                 raise ConfigError("expected true, false, or entries such as {rate: 20}.")

@@ -139,8 +139,8 @@ def _plans(
         experiment = load(name, seed=seed, set=parameters)
         if not (trial or experiment.duration(listening=False)):
             raise ConfigError(f"{experiment.name} has a duration of 0, and so would never end.")
-        if experiment.settings.sim not in started:
-            started.append(experiment.settings.sim)
+        if experiment.sim not in started:
+            started.append(experiment.sim)
             body = Engine(experiment.graph()).graph.modules[BODY]
             assert isinstance(body, Body)
             body.preflight()

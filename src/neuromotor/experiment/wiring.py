@@ -11,14 +11,15 @@ from neuromotor.bodies.world import World
 from neuromotor.control.command import Command
 from neuromotor.control.safety import Safety
 from neuromotor.control.transfer import Transfer
+from neuromotor.control.wheels import WheelSafety
 from neuromotor.core import files
 from neuromotor.core.errors import ConfigError, explain
 from neuromotor.core.graph import Graph
 from neuromotor.core.module import Connection, Group, Module
 from neuromotor.core.port import ImagePort
-from neuromotor.experiment import catalogue, schema
+from neuromotor.experiment import catalogue, locomotion, schema
 from neuromotor.experiment.entries import Entries
-from neuromotor.messages.topics import ALWAYS_PRESENT, BODY, COMMAND, SAFETY, image_topic
+from neuromotor.messages.topics import ALWAYS_PRESENT, BODY, COMMAND, ODOMETRY, SAFETY, image_topic
 from neuromotor.robots.robot import Robot
 
 
@@ -39,20 +40,34 @@ class Wiring:
     def _add_fixed_modules(self) -> None:
         entries = self._entries
         settings = entries.settings
-        kinds: dict[str, Any] = {SAFETY: Safety, COMMAND: Command}
-        for name, kind in {BODY: catalogue.body_class(settings.sim), **kinds}.items():
+        kinds: dict[str, Any] = {
+            SAFETY: Safety if self._robot.legs else WheelSafety,
+            COMMAND: Command,
+        }
+        for name, kind in {BODY: catalogue.body_class(entries.values["sim"]), **kinds}.items():
             extra = {"world": self._world} if name == BODY else {}
             with entries.document.at(name):
                 module = kind(getattr(settings, name), dt=settings.tick, robot=self._robot, **extra)
             self.graph.add(name, module)
             entries.values[name] = _dump(module)
-        self.graph.connect(Connection(f"{SAFETY}.joint_command", f"{BODY}.joint_command", True))
+        (self._mode,) = self.graph.modules[BODY].input_ports
+        self.graph.connect(Connection(f"{SAFETY}.{self._mode}", f"{BODY}.{self._mode}", True))
+
+    def _class_of(self, type_name: str) -> type[Module | Group]:
+        if type_name == locomotion.TYPE:
+            return locomotion.controller(self._robot)
+        if type_name in catalogue.NEED_LEGS and not self._robot.legs:
+            raise ConfigError(
+                f"{type_name} needs legs, and in sim planar the robot has wheels. "
+                f"The type {locomotion.TYPE} moves either, as the experiment 'drive' shows."
+            )
+        return catalogue.module_class(type_name)
 
     def _add_module(self, name: str, entry: schema.ModuleEntry) -> None:
         entries = self._entries
         with entries.document.at("modules", name, "type"):
             type_name = catalogue.locate(entry.type, entries.base("modules", name, "type"))
-            kind = catalogue.module_class(type_name)
+            kind = self._class_of(type_name)
         if file := type_name.rpartition(":")[0]:
             entries.sources.append(Path(file))
         params = dict(entry.model_extra or {})
@@ -80,6 +95,9 @@ class Wiring:
             except Exception as error:
                 raise ConfigError(explain(error, type_name.rpartition(":")[0])) from None
             self.graph.add(name, module, entry.every)
+            if type_name == locomotion.TYPE:
+                locomotion.wire(self.graph, name, self._robot)
+                self.processes[ODOMETRY] = BODY
             for owner, added in self.graph.modules.items():
                 for port in (n for n, p in added.output_ports.items() if isinstance(p, ImagePort)):
                     image_topic(f"{owner}.{port}")
@@ -116,7 +134,7 @@ class Wiring:
     def _wire(self, connection: Connection) -> None:
         if connection.target.strip().startswith(f"{BODY}."):
             raise ConfigError(
-                f"commands reach the body only through safety. Use {SAFETY}.joint_command."
+                f"commands reach the body only through safety. Use {SAFETY}.{self._mode}."
             )
         self.graph.connect(connection)
 

@@ -105,11 +105,6 @@ def robot_topics(robot: Robot, signals: Mapping[str, Signal]) -> dict[str, Templ
 
     trunk = robot.description.root
     orientation, turning = vector("body.orientation"), vector("body.angular_velocity")
-    joint_states = {
-        "name": robot.joint_names,
-        **{field: array(f"body.joint_{field}") for field in ("position", "velocity", "effort")},
-    }
-    joint_commands = {"name": robot.joint_names, "position": array("safety.joint_command")}
     imu = {
         "header": {"frame_id": trunk},
         "orientation": orientation,
@@ -129,11 +124,14 @@ def robot_topics(robot: Robot, signals: Mapping[str, Signal]) -> dict[str, Templ
     truth = ("true_position", "orientation", "true_velocity", "angular_velocity")
     templates = {
         CLOCK: Template("rosgraph_msgs/msg/Clock", {}),
-        "joint_states": Template(JOINT_STATE, joint_states),
-        "joint_commands": Template(JOINT_STATE, joint_commands),
         "imu": Template("sensor_msgs/msg/Imu", imu),
         _TRUTH: odometry(WORLD_FRAME, *(f"{BODY}.{port}" for port in truth)),
     }
+    if names := robot.joint_names:
+        sensed = {key: array(f"body.joint_{key}") for key in ("position", "velocity", "effort")}
+        sent = {"position": array("safety.joint_command")}
+        for topic, values in {"joint_states": sensed, "joint_commands": sent}.items():
+            templates[topic] = Template(JOINT_STATE, {"name": names, **values})
     estimates = [f"{ODOMETRY}.{port.removeprefix('true_')}" for port in truth]
     if signals.keys() >= set(estimates):
         templates["odom"] = odometry("odom", *estimates)

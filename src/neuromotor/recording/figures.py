@@ -134,6 +134,13 @@ def _by_side(names: list[str]) -> list[str]:
     return sorted(names, key=lambda name: name.endswith("r"))
 
 
+def _footfalls(recent: Trace) -> Iterator[Drawing]:
+    if signal := recent.signals.get("body.foot_load"):
+        standing = dict(zip(signal.port.fields, gait.footfalls(recent).T, strict=True))
+        feet = {leg: standing[leg] for leg in _by_side(list(standing))}
+        yield _bands("Footfalls (dark while the foot carries load)", recent.time, feet)
+
+
 def _raster(title: str, trace: Trace, names: list[str]) -> Drawing:
     axes = _axes(2.6, _TIME, "neuron")
     for name in names:
@@ -200,18 +207,15 @@ def intervals(
 def draw(digest: Digest) -> list[Drawing]:
     """Return the path, any images, the speeds, the footfalls and the modules' own plots."""
     whole, recent = digest.overview(), digest.recent(_DETAIL_SECONDS)
-    legs = list(recent.signals["body.foot_load"].port.fields)
-    standing = dict(zip(legs, gait.footfalls(recent).T, strict=True))
     by_title: dict[str, dict[str, Plot]] = {}
     for module, plots in digest.layout.plots.items():
         for plot in plots:
             by_title.setdefault(plot.title, {})[module] = plot
     with matplotlib.rc_context(_STYLE):  # type: ignore[arg-type, unused-ignore]
-        feet = {leg: standing[leg] for leg in _by_side(legs)}
         return [
             _path(whole, digest.layout),
             *(_film(name, frames) for name, frames in digest.frames.items()),
             *_speeds(whole),
-            _bands("Footfalls (dark while the foot carries load)", recent.time, feet),
+            *_footfalls(recent),
             *(_module_plot(plots, whole, recent) for plots in by_title.values()),
         ]

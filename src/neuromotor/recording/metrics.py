@@ -34,7 +34,7 @@ class Metrics:
         self._dt = dt
         self._start: tuple[float, float, float] | None = None
         self._heading = self._along_trunk = 0.0
-        self.values = dict.fromkeys(("turn", "max_tilt", "trunk_contact", "peak_torque"), 0.0)
+        self.values = dict.fromkeys(("turn", "max_tilt", "trunk_contact"), 0.0)
 
     def add(self, trace: Trace) -> None:
         values, orientation = self.values, trace["body.orientation"]
@@ -63,9 +63,13 @@ class Metrics:
         values["mean_speed"] = self._along_trunk / max(trace.time[-1], self._dt)
         values["max_tilt"] = max(values["max_tilt"], geometry.tilt(orientation).max())
         values["trunk_contact"] += np.count_nonzero(trace["body.trunk_contact"]) * self._dt
-        values["peak_torque"] = max(values["peak_torque"], np.abs(trace["body.joint_effort"]).max())
+        if "body.joint_effort" in trace.signals:
+            peak = np.abs(trace["body.joint_effort"]).max()
+            values["peak_torque"] = max(values.get("peak_torque", 0.0), peak)
 
     def add_gait(self, recent: Trace) -> None:
         """Measure the steps in the last ticks of a run."""
+        if "body.foot_load" not in recent.signals:
+            return
         if found := gait.measure_gait(recent.time, gait.footfalls(recent)):
             self.values.update(step_period=found.period, duty_factor=found.duty_factor)

@@ -148,7 +148,7 @@ class Profile(Model):
     transmissions: dict[str, Transmission] = {}
     """By name, the hardware's servos that do not turn one joint directly."""
     sensors: Sensors = Field(default_factory=Sensors)
-    """Its camera and range sensor. An experiment can change them."""
+    """Its sensors. An experiment can change them."""
     step: Step
     """The step that suits this robot."""
     seat: Seat = Field(default_factory=Seat)

@@ -12,9 +12,10 @@ from neuromotor.core import files
 from neuromotor.core.document import Document
 from neuromotor.core.errors import ConfigError, suggest
 from neuromotor.core.kernel import as_record
+from neuromotor.core.parameters import Parameters
 from neuromotor.core.port import Floats, ImagePort, Port
-from neuromotor.robots import kinematics, meshes, profile, repair
-from neuromotor.robots.geometry import GRAVITY, Shape, pose
+from neuromotor.robots import kinematics, meshes, profile, repair, wheeled
+from neuromotor.robots.geometry import GRAVITY, Shape, pose, roll_pitch_yaw
 from neuromotor.robots.leg import Leg, filled, make_leg
 from neuromotor.robots.profile import Profile
 from neuromotor.robots.sensors import Sensor, Sensors
@@ -52,6 +53,23 @@ class Robot:
         """The mean mass of a leg's outer two links, which follow its foot, in kg."""
         outer = [joint.child for leg in self.legs.values() for joint in leg.joints[-2:]]
         return sum(self.description.bodies[name].inertial.mass for name in outer) / len(self.legs)
+
+    @cached_property
+    def _extent(self) -> Floats:
+        """Points round the standing robot, in the trunk's frame."""
+        bodies, poses = self.description.bodies, self.description.rest_poses
+        shapes = [s.moved(poses[name]) for name in self.trunk for s in bodies[name].collisions]
+        return np.vstack([meshes.outline(shapes), *(leg.stance for leg in self.legs.values())])
+
+    @property
+    def radius(self) -> float:
+        """Of a circle round its trunk and feet, in m."""
+        return float(np.hypot(*self._extent.T[:2]).max())
+
+    @property
+    def height(self) -> float:
+        """From the ground to the top of its trunk, in m."""
+        return float(np.ptp(self._extent[:, 2]))
 
     @property
     def joint_names(self) -> list[str]:
@@ -163,12 +181,31 @@ class Robot:
             place[0] = outline[:, 0].max()
         return body, offset @ pose(place, sensor.rpy)
 
-    def fitted(self, name: str, sensor: Sensor | None) -> "Robot":
-        """Return this robot with another 'camera' or 'scan', or without one."""
-        if sensor:
+    def fitted(self, name: str, sensor: Parameters | None) -> "Robot":
+        """Return this robot with another sensor of this name, or without one."""
+        if isinstance(sensor, Sensor):
             self.mount(sensor)
         sensors = self.sensors.model_copy(update={name: sensor})
         return replace(self, profile=self.profile.model_copy(update={"sensors": sensors}))
+
+    def on_wheels(self) -> "Robot":
+        """Return a disc with this robot's size, speeds and sensors, as they are when it stands."""
+        floor, sensors = pose((0, 0, -self._extent[:, 2].min())), {}
+        for name, sensor in self.sensors:
+            if isinstance(sensor, Sensor):
+                body, offset = self.mount(sensor)
+                at = floor @ self.description.rest_poses[body] @ offset
+                place = {"link": None, "xyz": tuple(at[:3, 3]), "rpy": roll_pitch_yaw(at)}
+                sensors[name] = sensor.model_copy(update=place)
+        disc = wheeled.Disc(radius=self.radius, height=self.height)
+        return _wheeled(self.name, disc, self.sensors.model_copy(update=sensors), self.profile)
+
+
+def _wheeled(name: str, disc: wheeled.Disc, sensors: Sensors, given: Any) -> Robot:
+    """Return a robot without legs or joints, whose profile has only what wheels need."""
+    shared = {"description": given.description, "max_velocity": given.max_velocity}
+    settings = Profile.model_construct(legs={}, sensors=sensors, **shared)
+    return Robot(settings, wheeled.describe(name, disc), {}, (), np.zeros(0))
 
 
 def load_robot(name: str | Path) -> Robot:
@@ -181,6 +218,11 @@ def load_robot(name: str | Path) -> Robot:
 
 def build_robot(document: Document) -> Robot:
     """Join a profile with its URDF."""
+    if "wheeled" in document.data:
+        given = document.validate(wheeled.WheeledProfile, profile.FORMAT)
+        return _with_own_sensors(
+            document, _wheeled(document.path.stem, given.wheeled, given.sensors, given)
+        )
     settings = document.validate(Profile, profile.FORMAT)
     with document.at("urdf"):
         description = read_urdf(settings, document.path.parent)
@@ -217,7 +259,11 @@ def build_robot(document: Document) -> Robot:
     robot = Robot(settings, description, legs, tuple(joints), np.array(posture))
     with document.at("transmissions"):
         robot.servos.from_joints(robot.posture)
-    for name, sensor in settings.sensors:
+    return _with_own_sensors(document, robot)
+
+
+def _with_own_sensors(document: Document, robot: Robot) -> Robot:
+    for name, sensor in robot.sensors:
         with document.at("sensors", name, "link"):
             robot = robot.fitted(name, sensor)
     return robot

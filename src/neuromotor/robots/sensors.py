@@ -1,4 +1,4 @@
-"""Cameras and range sensors, as a profile or an experiment fits them."""
+"""Cameras, range and light sensors and bumpers, as a profile or an experiment fits them."""
 
 import numpy as np
 from pydantic import Field
@@ -62,8 +62,29 @@ class Scan(Sensor):
         return np.dstack([np.cos(angles), np.sin(angles), np.zeros(self.count)])
 
 
+class Light(Parameters):
+    max_range: float = Field(1.2, gt=0, le=1000)
+    """In m from the trunk's middle, seen from above. Walls cast no shadow."""
+    fov: float = Field(3.1416, gt=0, le=6.284)
+    """The angle that it takes in, in rad."""
+
+
+class Contact(Parameters):
+    radius: float | None = Field(None, gt=0, le=100)
+    """In m from the trunk's middle. By default, that of a circle round the robot."""
+
+
+SENSORS: dict[str, type[Parameters]] = {
+    kind.__name__.lower(): kind for kind in (Camera, Scan, Light, Contact)
+}
+
+
 class Sensors(Parameters):
     camera: Camera | None = None
     """A colour camera."""
     scan: Scan | None = None
     """A range sensor."""
+    light: Light | None = None
+    """Senses the nearest of the world's point lights and spotlights."""
+    contact: Contact | None = None
+    """A bumper round the front half, which senses static, upright solids at the trunk's height."""

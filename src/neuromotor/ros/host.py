@@ -20,14 +20,16 @@ from rclpy.qos import DurabilityPolicy, QoSProfile
 from rclpy.signals import SignalHandlerOptions
 
 from neuromotor.control.command import Command
+from neuromotor.control.outside import Publisher, Subscriber
 from neuromotor.core.engine import Engine, Stage
 from neuromotor.core.errors import RunError
 from neuromotor.core.stop import Stop
 from neuromotor.core.trace import Signal
 from neuromotor.messages import topics
-from neuromotor.messages.topics import BODY, COMMAND
+from neuromotor.messages.topics import BODY
 from neuromotor.ros import parameters
 from neuromotor.ros.channels import ArraySender, ImageReceiver, Receiver, Sender, message_class
+from neuromotor.ros.outside import Listening, Sending
 from neuromotor.ros.raw import Inbox
 from neuromotor.ros.teleop import Listener
 
@@ -133,14 +135,19 @@ class Host:
         for name, signal in self._images_of(module).items():
             end = topics.image(signal), self._engine, self._tick, signal.every
             stages.append(ArraySender(node, topics.image_topic(name), self._qos, *end))
+        if isinstance(own := self._engine.graph.modules[module], Publisher):
+            stages.append(Sending(node, own, self._engine.graph.every[module]))
         topic = topics.outputs_topic(module)
         return [*stages, Sender(node, topic, self._qos, *self._outputs_of(module))]
 
     def _listener(self, name: str) -> list[Stage]:
-        if not (name == COMMAND and self._listen):
-            return []
         command = self._engine.graph.modules[name]
-        assert isinstance(command, Command)
+        if isinstance(command, Subscriber):
+            listening = Listening(self._nodes[name], command)
+            self._inboxes.append(listening.inbox)
+            return [listening]
+        if not (isinstance(command, Command) and self._listen):
+            return []
         used = {port for port in command.output_ports if self._engine.graph.is_used(name, port)}
         listener = Listener(self._nodes[name], command, used)
         self._inboxes += listener.inboxes

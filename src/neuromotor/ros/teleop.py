@@ -7,19 +7,17 @@ import numpy as np
 from geometry_msgs.msg import Pose, Twist, TwistStamped, Vector3
 from numpy.typing import ArrayLike
 from rclpy.node import Node
-from rclpy.qos import QoSProfile, ReliabilityPolicy
 from std_msgs.msg import Bool, String
 
 from neuromotor.control.command import GAITS, Command
 from neuromotor.messages.topics import CMD_VEL
 from neuromotor.robots.vectors import attitude
+from neuromotor.ros.outside import NEWEST, Mismatches
 from neuromotor.ros.raw import Inbox
 
 logger = logging.getLogger(__name__)
 
 _STAND = (0.0, 0.0, 0.0)
-_QOS = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
-"""This hears reliable and best-effort publishers alike, and keeps only the newest command."""
 
 
 class Listener:
@@ -30,7 +28,7 @@ class Listener:
     """
 
     def __init__(self, node: Node, command: Command, used: set[str]) -> None:
-        self._node, self._command, self._used = node, command, used
+        self._command, self._used = command, used
         self._type = TwistStamped if command.params.stamped else Twist
         types = {
             CMD_VEL: self._type,
@@ -39,12 +37,12 @@ class Listener:
             "gait": String,
             "gaze": Vector3,
         }
-        self.inboxes = [Inbox(node, kind, topic, _QOS) for topic, kind in types.items()]
+        self.inboxes = [Inbox(node, kind, topic, NEWEST) for topic, kind in types.items()]
         self._patience = math.ceil(command.params.timeout / command.dt - 1e-6)
         self._silent_ticks = 0
         self._warnings: set[str] = set()
         command.latch("cmd_vel", _STAND)
-        node.create_timer(1.0, self._check_publishers)
+        Mismatches(node, CMD_VEL, self._type, "The parameter command.stamped chooses.")
 
     def __call__(self) -> None:
         message, pose, sit, gait, gaze = (inbox.take(raw=False) for inbox in self.inboxes)
@@ -78,16 +76,6 @@ class Listener:
             self._command.latch(port, value)
         else:
             self._warn(f"A {port} command has no effect: command.{port} is connected to nothing.")
-
-    def _check_publishers(self) -> None:
-        """Say so when a publisher has the wrong type, which ROS passes over in silence."""
-        topic = self._node.resolve_topic_name(CMD_VEL)
-        for publisher in self._node.get_publishers_info_by_topic(topic):
-            if publisher.topic_type.rpartition("/")[2] != self._type.__name__:
-                self._warn(
-                    f"{publisher.node_name} sends {publisher.topic_type} on {topic}, but the robot "
-                    f"listens for {self._type.__name__}. The parameter command.stamped chooses."
-                )
 
     def _warn(self, text: str) -> None:
         if text not in self._warnings:

@@ -9,7 +9,7 @@ from neuromotor.core.errors import ConfigError, suggest
 STUDIES = {
     "walknet": "Gaits from speed alone, a turn, and the loss of a leg (Schilling 2020)",
     "mouse": "The trot, and what the spine adds to it (Walter 2021, Bing et al. 2023)",
-    "spiking": "A Braitenberg brain, and the fusion of two senses (Walter 2021)",
+    "spiking": "Lockstep, a Braitenberg brain, Loihi, and the fusion of two senses (Walter 2021)",
 }
 
 

@@ -1,8 +1,8 @@
-"""Spiking brains in Walter (2021): a Braitenberg brain approaches red (section 4.2), and a layer of
-neurons fuses two senses as Bayes' rule would (section 6.2).
+"""Spiking brains in Walter (2021): brain and world stay in step (section 3.3), a Braitenberg brain
+approaches red (section 4.2), and a layer of neurons fuses two senses as Bayes' rule would (6.2).
 
-The thesis ran its Braitenberg brain on Loihi with unpublished parameters. This is the platform's
-standard version, on legs.
+The thesis ran its Braitenberg brain on Loihi with unpublished parameters. Ours are the platform's
+standard version, and a retuned one in fixed point.
 """
 
 import math
@@ -10,18 +10,24 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from neuromotor.control.spiking.loihi import chip
+from neuromotor.control.spiking.loihi.engine import lone_neuron
 from neuromotor.core.port import Floats
 from neuromotor.experiment.conductor import Progress
 from neuromotor.experiment.simulation import Simulation
 from neuromotor.robots.geometry import heading
 from neuromotor.robots.sensors import Sensor
-from neuromotor.studies import Check
+from neuromotor.studies import Check, lockstep
 from neuromotor.studies.checking import span, strict_sweep
 
 _SCREEN, _HALF_WIDTH, _NEAR = -2.5, 1.0, 0.15
 """The red screen's y and extent along x, and how near to it counts, in m."""
 _SEARCH_SECONDS = 80
 _HEADINGS = (0.0, 1.3, 2.5, -2.5, -1.0)
+_DRIVERS = [
+    ("braitenberg_loihi", "disc"),
+    *(("braitenberg", r) for r in ("disc", "mouse", "hector")),
+]
 _SENSES = {"vision": {"sound": 0}, "sound": {"vision": 0, "occluded": 0}, "both": {}}
 _COPIES, _WINDOW = 100, 0.05
 """The neurons for each place, and the seconds that an estimate counts spikes for."""
@@ -50,18 +56,31 @@ def _estimate(simulation: Simulation) -> dict[str, float]:
     return {"error": error, "rate": counts.mean() / _COPIES / _WINDOW}
 
 
+def _test_vector() -> Check:
+    """The values are from brian2-loihi, for δu = 1000, δv = 300, θ = 300 and ρ = 2."""
+    step = lone_neuron(1 - 1000 / 4096, 1 - 300 / 4096, 64 * 300, refractory=2)
+    weights = chip.Weights(np.array([100, 100, 0, 0, 0, -120, 0, 0, 0]), 0, chip.MIXED)
+    expected = [
+        (6400, 11237, 8493, 6419, 4851, -4014, -3034, -2293, -1733),
+        (6400, 17168, 0, 0, 4851, 481, -2589, -4692, -6081),
+        (0, 0, 1, 0, 0, 0, 0, 0, 0),
+    ]
+    same = np.transpose([step(weight) for weight in weights.effective()]) == expected
+    return Check("Loihi's test vector", "", f"{same.sum()} of {same.size} values", bool(same.all()))
+
+
 def _braitenberg(quick: bool, seed: int, progress: Progress | None) -> Iterator[Check]:
     grid = {"brain.lesion": [[], ["exciting", "inhibiting"]], "body.heading": _HEADINGS}
     seeds = range(seed, seed + 2)
     if quick:
         grid["body.heading"], seeds = _HEADINGS[:1], seeds[:1]
-    for robot in ("mouse", "hector"):
-        cases = strict_sweep(
-            f"{robot}_braitenberg", grid=grid, seeds=seeds, trial=_approach, progress=progress
-        )
+    for name, robot in _DRIVERS:
+        options = {"grid": grid, "seeds": seeds, "set": {"robot": robot}, "progress": progress}
+        cases = strict_sweep(name, trial=_approach, **options)
         whole, cut = np.reshape([case.values("reached") for case in cases], (2, -1))
         obtained = f"{whole.sum():.0f} of {len(whole)}"
-        yield Check(f"{robot} reaches red", "yes", obtained, bool(whole.mean() >= 0.9))
+        who = robot + ", on Loihi," * name.endswith("loihi")
+        yield Check(f"{who} reaches red", "yes", obtained, bool(whole.mean() >= 0.9))
         yield Check("with its synapses cut", "", f"{cut.sum():.0f} of {len(cut)}", not cut.any())
 
 
@@ -94,5 +113,7 @@ def _fusion(quick: bool, seed: int, progress: Progress | None) -> Iterator[Check
 
 
 def checks(quick: bool, seed: int, progress: Progress | None) -> Iterator[Check]:
+    yield from lockstep.checks(100 if quick else 1000, seed)
+    yield _test_vector()
     yield from _braitenberg(quick, seed, progress)
     yield from _fusion(quick, seed, progress)

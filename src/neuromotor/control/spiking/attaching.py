@@ -3,8 +3,8 @@
 import math
 import re
 import zlib
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Callable, Mapping
+from typing import Any, TypeVar
 
 import brian2
 import numpy as np
@@ -17,11 +17,14 @@ from neuromotor.core.errors import ConfigError, suggest
 from neuromotor.core.kernel import Record
 from neuromotor.core.port import Floats
 
+Result = TypeVar("Result")
 _NEURONS = re.compile(r"\s*(\w+)\s*(?:\[\s*(-?\d*)\s*(:?)\s*(-?\d*)\s*\])?\s*")
 _QUANTITY = re.compile(r"\s*([-+]?[\d.]+(?:[eE][-+]?\d+)?)\s*\*?\s*(\w*)\s*")
 
 
-def _neurons(script: Script, text: str) -> tuple[Any, range]:
+def neurons_of(script: Script, device: devices.Device) -> tuple[Any, range]:
+    """Return a device's group, and its neurons in that."""
+    text = device.neurons
     if not (match := _NEURONS.fullmatch(text)) or "-" in match.groups():
         raise ConfigError(f"'{text}' names no neurons. Write group, group[3] or group[0:10].")
     name, first, colon, last = match.groups()
@@ -52,7 +55,8 @@ def _weight(given: float | str, name: str, dimensions: Any) -> float:
     return float(weight)
 
 
-def _attach_source(record: Record, device: devices.Source, group: Any, arena: Arena) -> None:
+def weight_of(device: devices.Source, group: Any) -> float:
+    """Return a source's weight in SI units, having checked that it may act on its variable."""
     writable = {
         name: variable
         for name, variable in group.variables.items()
@@ -64,15 +68,18 @@ def _attach_source(record: Record, device: devices.Source, group: Any, arena: Ar
     if device.variable not in writable:
         hint = suggest(device.variable, writable)
         raise ConfigError(f"{device.neurons} has no variable '{device.variable}' to set. {hint}")
-    variable = writable[device.variable]
     integrated = getattr(getattr(group, "equations", None), "diff_eq_names", ())
-    if record.kind >= exchange.DC and device.variable in integrated:
+    if device.is_current and device.variable in integrated:
         raise ConfigError(
             f"{device.variable} has a differential equation, which a current would override. "
             "Name a parameter, such as 'I : amp'."
         )
+    return _weight(device.weight, device.variable, writable[device.variable].dim)
+
+
+def _attach_source(record: Record, device: devices.Source, group: Any, arena: Arena) -> None:
+    record.weight, variable = weight_of(device, group), group.variables[device.variable]
     record.target = arena.index(variable) + record.first
-    record.weight = _weight(device.weight, device.variable, variable.dim)
     flags = variable.conditional_write
     record.awake = -1 if flags is None else arena.index(flags) + record.first
 
@@ -92,11 +99,11 @@ def _linear_cell(device: devices.Device) -> tuple[Floats, Floats]:
 
 
 def _attach(record: Record, device: Any, script: Script, arena: Arena, tick: float) -> None:
-    group, neurons = _neurons(script, device.neurons)
+    group, neurons = neurons_of(script, device)
     if len(neurons) % device.channels:
         raise ConfigError(f"{len(neurons)} neurons do not split into {device.channels} channels.")
     record.kind, record.channels = list(devices.DEVICES).index(device.type), device.channels
-    record.first, record.size, record.group = neurons.start, len(neurons), len(group)
+    record.first, record.neurons, record.group = neurons.start, len(neurons), len(group)
     if isinstance(device, devices.Code):
         record.low, record.spacing = device.span[0], np.diff(device.span)[0] / (record.channels - 1)
     if isinstance(device, devices.Source):
@@ -117,6 +124,19 @@ def _attach(record: Record, device: Any, script: Script, arena: Arena, tick: flo
         record.kick = record.filter @ kick
 
 
+def each_device(
+    declared: Mapping[str, devices.Device], work: Callable[[devices.Device], Result]
+) -> dict[str, Result]:
+    """Apply a function to each device, and name the one that it refuses."""
+    results = {}
+    for name, device in declared.items():
+        try:
+            results[name] = work(device)
+        except ConfigError as error:
+            raise ConfigError(f"devices.{name}: {error}") from None
+    return results
+
+
 def attach(
     declared: Mapping[str, devices.Device],
     places: Mapping[str, slice],
@@ -127,12 +147,9 @@ def attach(
 ) -> Record:
     """Return a record for each device, whose port is at `places` in the inputs or outputs."""
     records: Any = np.zeros(len(declared), exchange.DEVICE)
-    state = 0
+    state, unused = 0, iter(records)
+    each_device(declared, lambda device: _attach(next(unused), device, script, arena, tick))
     for record, (name, device) in zip(records, declared.items(), strict=True):
-        try:
-            _attach(record, device, script, arena, tick)
-        except ConfigError as error:
-            raise ConfigError(f"devices.{name}: {error}") from None
         record.port, record.state = places[name].start, state
         stream = np.random.SeedSequence([seed, zlib.crc32(name.encode())])
         record.random = stream.generate_state(1, np.uint64)[0]

@@ -1,23 +1,19 @@
 """A Brian2 script as a module, whose devices are its ports."""
 
-import importlib.util
+import time
 from typing import Any
 
 import numpy as np
 
 from neuromotor.control.spiking.client import RemoteNetwork
 from neuromotor.control.spiking.devices import Device, Source
-from neuromotor.control.spiking.settings import BrainParams
-from neuromotor.core.errors import ConfigError, RunError
+from neuromotor.control.spiking.settings import BrainParams, require
+from neuromotor.core.errors import RunError
 from neuromotor.core.module import Module, Plot
 from neuromotor.core.port import spans
 
 _MAX_INPUT = 1e6
-
-
-def require_brian2() -> None:
-    if importlib.util.find_spec("brian2") is None:
-        raise ConfigError("a brain needs Brian2. Install the extra: pip install '.[spiking]'")
+_REHEARSED_STEPS = 50
 
 
 def _plot(name: str, device: Device) -> Plot:
@@ -33,7 +29,7 @@ class Brain(Module):
 
     def declare(self) -> None:
         if self.params.script:
-            require_brian2()
+            require("brian2")
         declared = self.params.devices
         sources = {name for name, device in declared.items() if isinstance(device, Source)}
         self.input_ports = {name: declared[name].port() for name in declared if name in sources}
@@ -59,6 +55,17 @@ class Brain(Module):
             value = self.input_array[worst]
             raise RunError(f"{name} got {value:g}. Inputs must be within ±{_MAX_INPUT:g}.")
         self._network.advance()
+
+    def rehearse(self) -> float:
+        """Time some steps with every input at its default, and build the network again."""
+        times, outputs = list[float](), self.output_array.copy()
+        while len(times) < 3 or (len(times) < _REHEARSED_STEPS and sum(times) < 1):
+            began = time.perf_counter()
+            self.step()
+            times.append(time.perf_counter() - began)
+        self.reset(self._seed)
+        self.output_array[:] = outputs
+        return float(np.median(times))
 
     def snapshot(self) -> Any:
         return self._seed, [array.copy() for array in self._network.state()]

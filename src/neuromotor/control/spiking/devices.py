@@ -37,6 +37,14 @@ class Source(Device):
     weight: float | str = 1.0
     """With that variable's unit, as in `2 nS`: what a spike adds, or what an input of 1 sets."""
 
+    @property
+    def is_current(self) -> bool:
+        return isinstance(self, Dc | Ac | Noise)
+
+    @property
+    def group(self) -> str:
+        return self.neurons.partition("[")[0].strip()
+
 
 class Poisson(Source):
     """Gives each neuron a random spike train of its own, at the port's rate."""

@@ -1,6 +1,6 @@
 """What the devices do between two steps of a network. Every engine calls this same code.
 
-A device is a record. It acts on `size` neurons in `channels` equal runs. Its values are at `port`
+A device is a record. It acts on its `neurons` in `channels` equal runs. Its values are at `port`
 in the module's inputs or outputs, and it keeps four numbers per channel from `state` on. A source
 writes to the floats from `target` on, unless the flag from `awake` on says that the neuron is
 refractory. A sink reads the list of spikes at `spikes`, whose length follows `group` entries later.
@@ -16,9 +16,10 @@ from neuromotor.control.spiking.devices import DEVICES
 from neuromotor.core.fusion import jitable
 from neuromotor.core.kernel import Record
 from neuromotor.core.port import Floats
+from neuromotor.core.randomness import normal, uniform
 
 POISSON, REGULAR, ENCODER, DC, AC, NOISE, INTEGRATOR, RATE, DECODER, RECORDER = range(len(DEVICES))
-_INTEGERS = "kind channels size port state target awake spikes group first every capacity count"
+_INTEGERS = "kind channels neurons port state target awake spikes group first every capacity count"
 DEVICE = np.dtype(
     (
         np.record,
@@ -35,15 +36,6 @@ STATE = 4
 _FASTEST_REGULAR = 500.0
 
 Bytes = NDArray[np.uint8]
-
-
-@jitable
-def _uniform(device: Record) -> float:
-    """Return a number in (0, 1] from the device's own SplitMix64 stream."""
-    z = device.random = device.random + np.uint64(0x9E3779B97F4A7C15)
-    z = (z ^ (z >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-    z = (z ^ (z >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return (float((z ^ (z >> np.uint64(31))) >> np.uint64(11)) + 1.0) / 2.0**53
 
 
 @jitable
@@ -64,7 +56,7 @@ def _rate(device: Record, inputs: Floats, channel: int) -> float:
 @jitable
 def _send_spikes(device: Record, floats: Floats, flags: Bytes, state: Floats, dt: float) -> None:
     """Spend each channel's expected spikes on the gaps between them, so that silence is free."""
-    each = device.size // device.channels
+    each = device.neurons // device.channels
     for channel in range(device.channels):
         at = device.state + STATE * channel
         if device.kind == REGULAR:
@@ -74,16 +66,16 @@ def _send_spikes(device: Record, floats: Floats, flags: Bytes, state: Floats, dt
                 for neuron in range(channel * each, (channel + 1) * each):
                     _spike(device, floats, flags, neuron)
             continue
-        chance, place = state[at + 1] * dt, state[at] or -math.log(_uniform(device))
+        chance, place = state[at + 1] * dt, state[at] or -math.log(uniform(device))
         while place < chance * each:
             _spike(device, floats, flags, channel * each + min(int(place / chance), each - 1))
-            place -= math.log(_uniform(device))
+            place -= math.log(uniform(device))
         state[at] = place - chance * each
 
 
 @jitable
 def _add_current(device: Record, floats: Floats, inputs: Floats, time: float) -> None:
-    each = device.size // device.channels
+    each = device.neurons // device.channels
     for channel in range(device.channels):
         spread = 0.0
         if device.kind == DC:
@@ -97,8 +89,7 @@ def _add_current(device: Record, floats: Floats, inputs: Floats, time: float) ->
         for neuron in range(device.target + channel * each, device.target + (channel + 1) * each):
             value = level
             if spread != 0.0:
-                radius = math.sqrt(-2.0 * math.log(_uniform(device)))
-                value += spread * radius * math.cos(math.tau * _uniform(device))
+                value += spread * normal(device)
             floats[neuron] += device.weight * value
 
 
@@ -106,11 +97,11 @@ def _add_current(device: Record, floats: Floats, inputs: Floats, time: float) ->
 def _listen(
     device: Record, lists: NDArray[np.int32], state: Floats, outputs: Floats, step: float, dt: float
 ) -> None:
-    each, time = device.size // device.channels, step * dt
+    each, time = device.neurons // device.channels, step * dt
     fired = lists[device.spikes + device.group] if step % device.every == 0.0 else 0
     for entry in range(device.spikes, device.spikes + fired):
         neuron = lists[entry] - device.first
-        if not 0 <= neuron < device.size:
+        if not 0 <= neuron < device.neurons:
             continue
         if device.kind != RECORDER:
             state[device.state + STATE * (neuron // each) + 3] += 1.0
@@ -173,7 +164,7 @@ def exchange(
         return
     for number in range(len(devices) if changing else 0):
         if DC <= devices[number].kind <= NOISE:
-            floats[devices[number].target : devices[number].target + devices[number].size] = 0.0
+            floats[devices[number].target : devices[number].target + devices[number].neurons] = 0.0
     for number in range(len(devices)):
         if devices[number].kind <= ENCODER:
             _send_spikes(devices[number], floats, arena, state, dt)

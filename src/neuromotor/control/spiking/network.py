@@ -9,15 +9,42 @@ import numpy as np
 from neuromotor.control.spiking import exchange
 from neuromotor.control.spiking.arena import Arena
 from neuromotor.control.spiking.attaching import attach
+from neuromotor.control.spiking.devices import Source
 from neuromotor.control.spiking.fast import CompiledEngine
+from neuromotor.control.spiking.loihi.chip import CORES
+from neuromotor.control.spiking.loihi.engine import LoihiEngine
+from neuromotor.control.spiking.loihi.fitting import fit
 from neuromotor.control.spiking.reference import Brian2Engine, RandomStream
 from neuromotor.control.spiking.script import Script, load_script, own_preferences
+from neuromotor.control.spiking.settings import BrainParams, Model, require
 from neuromotor.control.spiking.symbols import Untranslatable
 from neuromotor.control.spiking.translation import Translation
 from neuromotor.core.errors import ConfigError, RunError
 from neuromotor.core.port import Floats
 
 logger = logging.getLogger(__name__)
+
+_NOTABLE = 0.05
+"""A rounding error that deserves a warning."""
+
+
+def build(params: BrainParams, seed: int) -> Script:
+    """Build a brain's script or graph anew, with its lesions."""
+    assert params.script
+    path = params.script.resolve()
+    if path.suffix.lower() in (".nir", ".h5", ".hdf5"):
+        require("nir")
+        from neuromotor.control.spiking.nir_reading import load_graph
+
+        sources = [device for device in params.devices.values() if isinstance(device, Source)]
+        script = load_graph(path, params.step, {s.group for s in sources if s.is_current})
+    elif params.step:
+        raise ConfigError("`step` is for NIR graphs. A script sets defaultclock.dt.")
+    else:
+        script = load_script(path, seed)
+    for name in params.lesion:
+        script.switch_off(name)
+    return script
 
 
 class Network:
@@ -30,7 +57,7 @@ class Network:
 
     def __init__(
         self,
-        params: Any,
+        params: BrainParams,
         tick: float,
         seed: int,
         ports: tuple[Floats, Floats],
@@ -38,17 +65,19 @@ class Network:
     ) -> None:
         self._names, stream = list(params.devices), RandomStream()
         with own_preferences():
-            script = load_script(params.script.resolve(), seed)
+            script = build(params, seed)
             self._clock = np.array([0, _steps_in(tick, script), script.dt])
             arena = Arena.of(script)
-            for name in params.lesion:
-                script.switch_off(name)
             self._devices = devices = attach(params.devices, places, script, arena, tick, seed)
             state = np.zeros(exchange.STATE * devices["channels"].sum())
             self._arrays = [arena.bytes, devices, state, self._clock]
             arguments = devices, arena.bytes, (*ports, state), self._clock
-            compiled = _compiled(params.engine, script, arguments)
-            self._engine = compiled or Brian2Engine(script, stream, arguments)
+            self._engine: Any = None
+            if params.engine == "loihi":
+                self._engine = _loihi(params, script, arguments, seed)
+            elif params.engine != "brian2":
+                self._engine = _compiled(params.engine, script, arguments)
+            self._engine = self._engine or Brian2Engine(script, stream, arguments)
         self._recorders = np.flatnonzero(devices["kind"] == exchange.RECORDER).tolist()
         self._counts, self._capacities = devices["count"], devices["capacity"]
 
@@ -76,9 +105,17 @@ def _steps_in(tick: float, script: Script) -> int:
     return steps
 
 
+def _loihi(model: Model, script: Script, arguments: tuple[Any, ...], seed: int) -> LoihiEngine:
+    fitted = fit(script, model)
+    worst = max((rounding.error for rounding in fitted.roundings), default=0)
+    level = logging.WARNING if fitted.cores > CORES or worst > _NOTABLE else logging.INFO
+    logger.log(level, "%s runs as on Loihi. %s", script.path.name, fitted)
+    return LoihiEngine(fitted.program, arguments, seed)
+
+
 def _compiled(engine: str, script: Script, arguments: tuple[Any, ...]) -> CompiledEngine | None:
     try:
-        return None if engine == "brian2" else CompiledEngine(Translation(script), arguments)
+        return CompiledEngine(Translation(script), arguments)
     except Untranslatable as why:
         if engine == "compiled":
             raise ConfigError(f"only the brian2 engine can run {script.path}: {why}.") from None

@@ -49,7 +49,6 @@ class Brian2Engine:
         self._script, self._stream, self._arguments = script, stream, arguments
         network, dt = script.network, script.dt
         self._clocks = []
-        network._clocks = {item.clock for item in network.sorted_objects}
         # A network that was restored goes on from its own time, as its neurons' last spikes do.
         self._start = round(network.t_ / dt)
         for clock, item in {item.clock: item for item in script.objects}.items():
@@ -58,13 +57,9 @@ class Brian2Engine:
                     f"{script.path}: {item.name} has a step of {clock.dt_:g} s, which is no "
                     f"multiple of the finest, {dt:g} s. Change one of them."
                 )
-            clock.set_interval(network.t, network.t)
             steps, time = (clock.variables[name].get_value() for name in ("timestep", "t"))
             self._clocks.append((every, steps, time, clock.dt_))
-        try:
-            network.before_run(script.namespace)
-        except Exception as error:
-            raise ConfigError(script.blame(error)) from None
+        script.prepare()
         idle = (
             item
             for item in script.objects

@@ -34,6 +34,18 @@ class Script:
     network: Any
     namespace: dict[str, Any]
 
+    @classmethod
+    def of(cls, path: Path, theirs: Any, namespace: dict[str, Any]) -> "Script":
+        """Put the objects in a network of their own, as Brian2's implicit one is shared."""
+        for item in theirs.sorted_objects:
+            item._network = None
+        network = brian2.Network(list(theirs.objects))
+        network.schedule, network.t_, theirs.objects = theirs.schedule, theirs.t_, set()
+        # Brian2 warns of an object that no network has claimed.
+        for item in network.sorted_objects:
+            item._network = network.id
+        return cls(path, network, namespace)
+
     @property
     def objects(self) -> list[Any]:
         """What runs on a step, in order."""
@@ -62,6 +74,24 @@ class Script:
         if name not in found:
             raise ConfigError(f"{self.path.name} has no group '{name}'. {suggest(name, found)}")
         return found[name]
+
+    def name_of(self, member: Any) -> str:
+        """Return the first variable that stands for an object, or else its `name=`."""
+        for key, item in self.namespace.items():
+            if isinstance(item, brian2.BrianObject) and item.id == member.id:
+                return key
+        return str(member.name)
+
+    def prepare(self) -> None:
+        """Check the equations and make their code, as the start of a `run()` does."""
+        network = self.network
+        network._clocks = {item.clock for item in network.sorted_objects}
+        for clock in network._clocks:
+            clock.set_interval(network.t, network.t)
+        try:
+            network.before_run(self.namespace)
+        except Exception as error:
+            raise ConfigError(self.blame(error)) from None
 
     def switch_off(self, name: str) -> None:
         """Leave out the object that a variable or a `name=` stands for."""
@@ -150,6 +180,10 @@ def _fresh_helpers(folder: Path) -> Iterator[None]:
         sys.modules.update(hidden)
 
 
+def _is_explicit_network(item: object) -> bool:
+    return isinstance(item, brian2.Network) and item is not brian2.magic_network
+
+
 def load_script(path: Path, seed: int) -> Script:
     """Build the network anew, with the global random numbers seeded."""
     source = files.read_bytes(path, 16 * files.MIB)
@@ -169,7 +203,7 @@ def load_script(path: Path, seed: int) -> Script:
         try:
             code = compile(source, path, "exec")
             exec(code, names)
-            networks = [item for item in names.values() if type(item) is brian2.Network]
+            networks = [item for item in names.values() if _is_explicit_network(item)]
             if len(networks) > 1:
                 raise ConfigError(f"{path} has several networks. Choose one, by running it.")
             names["_run"] = networks[0].run if networks else brian2.run
@@ -180,7 +214,7 @@ def load_script(path: Path, seed: int) -> Script:
             raise
         except (Exception, SystemExit) as error:
             raise ConfigError(explain(error, path)) from None
-    script = Script(path, _own_network(network), namespace)
+    script = Script.of(path, network, names | namespace)
     if not script.objects:
         raise ConfigError(f"{path} has made no Brian2 group by its first run(), or by its end.")
     monitors = [item for item in script.objects if isinstance(item, _MONITORS)]
@@ -191,15 +225,3 @@ def load_script(path: Path, seed: int) -> Script:
     for monitor in monitors if not script.runs_python else ():
         monitor.active = False
     return script
-
-
-def _own_network(theirs: Any) -> Any:
-    """Return the same objects in a network of their own, as Brian2's implicit one is shared."""
-    for item in theirs.sorted_objects:
-        item._network = None
-    network = brian2.Network(list(theirs.objects))
-    network.schedule, network.t_, theirs.objects = theirs.schedule, theirs.t_, set()
-    # Brian2 warns of an object that no network has claimed.
-    for item in network.sorted_objects:
-        item._network = network.id
-    return network

@@ -13,8 +13,8 @@ from typing import Any
 import numpy as np
 
 from neuromotor.control.spiking import protocol
-from neuromotor.control.spiking.brain import Brain, require_brian2
-from neuromotor.control.spiking.settings import Model
+from neuromotor.control.spiking.brain import Brain
+from neuromotor.control.spiking.settings import Model, require
 from neuromotor.core import files
 from neuromotor.core.document import checked
 from neuromotor.core.errors import ConfigError, NeuromotorError, RunError, explain
@@ -85,7 +85,7 @@ def serve_brain(
     script: str | Path, socket: str | Path | None = None, port: int | None = None
 ) -> None:
     """Serve a script until a signal comes: on a Unix socket of this user's, or a loopback port."""
-    require_brian2()
+    require("brian2")
     path = files.existing_file(script)
     if (socket is None) == (port is None) or not 0 < (port or 1) < 65536:
         raise ConfigError("give either --socket, or a --port from 1 to 65535.")

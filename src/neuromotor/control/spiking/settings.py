@@ -1,12 +1,20 @@
 """The parameters of a brain."""
 
+import importlib.util
 from pathlib import Path
 from typing import Literal
 
 from pydantic import Field, model_validator
 
 from neuromotor.control.spiking.devices import AnyDevice
+from neuromotor.control.spiking.loihi.rule import Rule
+from neuromotor.core.errors import ConfigError
 from neuromotor.core.parameters import Parameters
+
+
+def require(package: str) -> None:
+    if importlib.util.find_spec(package) is None:
+        raise ConfigError(f"a brain needs {package}. Install the extra: pip install '.[spiking]'")
 
 
 class Model(Parameters):
@@ -16,13 +24,23 @@ class Model(Parameters):
     """By the name of their ports."""
     lesion: list[str] = []
     """Objects of the script to switch off, such as synapses."""
-    engine: Literal["auto", "brian2", "compiled"] = "auto"
+    engine: Literal["auto", "brian2", "compiled", "loihi"] = "auto"
     """`auto` takes the compiled engine where that gives Brian2's spikes."""
+    learning: dict[str, Rule] = Field({}, max_length=1000)
+    """For the engine `loihi`: the chip's learning rule, by the name of static synapses."""
+    step: float | None = Field(None, ge=1e-6, le=1)
+    """For a NIR graph: the seconds per step that it was made with. By default, its own `dt`."""
+
+    @model_validator(mode="after")
+    def _can_learn(self) -> "Model":
+        if self.learning and self.engine != "loihi":
+            raise ValueError("only the engine loihi follows `learning`. Add 'engine: loihi'.")
+        return self
 
 
 class BrainParams(Model):
     script: Path | None = None
-    """A Brian2 script, relative to the experiment."""
+    """A Brian2 script or a NIR graph (`.nir`), relative to the experiment."""
     socket: str | None = None
     """In place of a script: the Unix socket of a brain server."""
     port: int | None = Field(None, ge=1, le=65535)

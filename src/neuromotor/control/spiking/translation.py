@@ -13,6 +13,7 @@ from brian2.groups.neurongroup import Resetter, StateUpdater, Thresholder
 from brian2.stateupdaters.exponential_euler import get_conditionally_linear_system
 from brian2.synapses.synapses import SynapticPathway
 
+from neuromotor.control.spiking import delivery
 from neuromotor.control.spiking.script import Script
 from neuromotor.control.spiking.symbols import Symbols, Untranslatable
 from neuromotor.core.errors import ConfigError
@@ -29,9 +30,9 @@ def advance(devices, arena, ports, clock, constants, sizes, {arrays}):
     exchange(devices, arena, ports, clock, int(clock[1]))
 """
 _PATHWAY = """\
-for entry in range(1, 1 + due({queue}, {runs}, {starts}, {spikes}, {first}, now)):
-    for synapse in range(np.uint64({queue}[entry, 3]), np.uint64({queue}[entry, 4])):
-        i = {targets}[synapse]
+for event in range(due(({routes}, {reached}), {spikes}, {first}, now)):
+    synapse = {reached}[event]
+    i = {targets}[synapse]
 {code}"""
 
 
@@ -53,7 +54,7 @@ class Translation:
 
     def __init__(self, script: Script) -> None:
         self.script, self.symbols = script, Symbols(script.namespace)
-        self.queues: list[Any] = []
+        self.histories: list[Any] = []
 
     def source(self) -> str:
         """Translate the network, or raise `Untranslatable`."""
@@ -113,7 +114,7 @@ class Translation:
         if isinstance(runner, Resetter):
             return [*once, *each_spike, *_indented(code, 1)]
         # Flags first, in a loop that takes several neurons at once.
-        flags = self.symbols.array(np.zeros(-(-len(group) // 8) * 8, np.uint8))
+        flags = self.symbols.array(delivery.flags(len(group)))
         marking = _indented([*code, f"{flags}[i] = {self.symbols.local('_cond')}"], 1)
         lines = [*once, f"for i in range({count}):", *marking, f"gather({flags}, {spikes})"]
         if "not_refractory" not in group.variables:
@@ -136,24 +137,15 @@ class Translation:
         steps = (delays / self.script.dt + 0.5).astype(np.int32)
         if steps.min(initial=0) < 0:
             raise ValueError("a delay is negative or not a number")
-        order = np.lexsort((steps, pre))
+        order, routes = delivery.route(pre - source.start, steps, len(source))
         indices = {"_idx": "synapse", "_postsynaptic_idx": "i"}
         once, code = self.symbols.code(pathway, synapses, indices, {"synapse": order})
-        pre, steps = pre[order], steps[order]
-        firsts = np.flatnonzero(np.diff(pre, prepend=-1) | np.diff(steps, prepend=-1))
-        runs = np.column_stack([np.append(firsts, len(pre)), np.append(steps[firsts], 0)])
-        # Row 0 counts the rest. Memory that no spike waits in is never touched.
-        queue = np.zeros((2 + len(source) * (1 + steps.max(initial=0)), 5), np.int64)
-        self.queues.append(queue)
-        sources = range(source.start, source.stop + 1)
+        self.histories.append(routes[0])
         parts = {
-            "queue": self.symbols.array(queue),
-            "runs": self.symbols.array(runs.astype(np.int32)),
-            "starts": self.symbols.array(np.searchsorted(pre[firsts], sources)),
+            "routes": ", ".join(map(self.symbols.array, routes[:3])),
+            "reached": self.symbols.array(routes[3]),
             "spikes": self.symbols.shared(source.variables["_spikespace"]),
             "first": self.symbols.size(source.start),
-            "targets": self.symbols.array(
-                post[order].astype(np.uint16 if post.max(initial=0) < 2**16 else np.uint32)
-            ),
+            "targets": self.symbols.array(delivery.narrow(post[order])),
         }
-        return once + _PATHWAY.format(code="\n".join(_indented(code, 2)), **parts).splitlines()
+        return once + _PATHWAY.format(code="\n".join(_indented(code, 1)), **parts).splitlines()

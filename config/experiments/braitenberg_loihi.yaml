@@ -1,6 +1,6 @@
 format: 1
-description: Eight spiking neurons steer the mouse to a red screen
-robot: mouse
+description: The same in the Loihi chip's fixed-point arithmetic
+robot: disc
 world: screens
 duration: 60
 
@@ -10,23 +10,20 @@ sensors:
 modules:
   brain:
     type: brain
-    script: ../brains/braitenberg.py
+    script: ../brains/braitenberg_loihi.py
+    engine: loihi
     every: 2
     devices:
-      eyes: {type: poisson, neurons: "cells[0:5]", channels: 5, variable: excited, weight: 0.15 nS}
+      eyes: {type: poisson, neurons: "cells[0:5]", channels: 5, variable: excited, weight: 4.8}
       motors: {type: integrator, neurons: "cells[6:8]", channels: 2}
       spikes: {type: recorder, neurons: cells, capacity: 16}
-  legs:
-    type: quadruped
+  drive:
+    type: locomotion
 
 transfer:
   eyes: {function: "../brains/transfer.py:eyes", reads: [body.image], writes: [brain.eyes], every: 10}
   wheels:
     function: "../brains/transfer.py:wheels"
     reads: [brain.motors]
-    writes: [legs.cmd_vel]
+    writes: [drive.cmd_vel]
     every: 2
-
-connections:
-  - {from: body.orientation, to: legs.orientation}
-  - {from: legs.joint_command, to: safety.joint_command}

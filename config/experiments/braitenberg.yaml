@@ -1,6 +1,6 @@
 format: 1
-description: Eight spiking neurons steer Hector to a red screen
-robot: hector
+description: Eight spiking neurons steer the wheeled robot, or any given by --robot, to a red screen
+robot: disc
 world: screens
 duration: 60
 
@@ -16,20 +16,13 @@ modules:
       eyes: {type: poisson, neurons: "cells[0:5]", channels: 5, variable: excited, weight: 0.15 nS}
       motors: {type: integrator, neurons: "cells[6:8]", channels: 2}
       spikes: {type: recorder, neurons: cells, capacity: 16}
-  legs:
-    type: walknet
+  drive:
+    type: locomotion
 
 transfer:
   eyes: {function: "../brains/transfer.py:eyes", reads: [body.image], writes: [brain.eyes], every: 10}
   wheels:
     function: "../brains/transfer.py:wheels"
     reads: [brain.motors]
-    writes: [legs.cmd_vel]
+    writes: [drive.cmd_vel]
     every: 2
-
-connections:
-  - {from: body.motor_position, to: legs.motor_position}
-  - {from: body.joint_effort, to: legs.joint_effort}
-  - {from: body.foot_load, to: legs.foot_load}
-  - {from: body.orientation, to: legs.orientation}
-  - {from: legs.joint_command, to: safety.joint_command}

@@ -1,0 +1,1 @@
+"""The fixed-point arithmetic of Intel's Loihi 1, emulated."""
