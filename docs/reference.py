@@ -11,7 +11,7 @@ from pydantic.fields import FieldInfo
 from pydantic_core import to_jsonable_python
 
 from neuromotor import ImagePort, Port, load
-from neuromotor.bodies import terrain
+from neuromotor.bodies import generators, terrain
 from neuromotor.control import outside
 from neuromotor.control.quadruped.group import Quadruped
 from neuromotor.control.quadruped.pilot import OpenLoop
@@ -83,7 +83,7 @@ def sections() -> Iterator[str]:
     yield f"## Terrains\n\nAll have these keys.\n\n{keys(terrain.Terrain)}"
     shared = keys(terrain.Patch, terrain.Terrain.model_fields)
     yield f"All but `flat` and `maze` also have these.\n\n{shared}"
-    for name, kind in terrain.TERRAINS.items():
+    for name, kind in generators.TERRAINS.items():
         yield f"### `{name}`\n\n{inspect.getdoc(kind)}"
         if kind.model_fields.keys() - terrain.Patch.model_fields.keys():
             yield keys(kind, terrain.Patch.model_fields)

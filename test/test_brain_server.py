@@ -58,9 +58,10 @@ def test_a_served_brain_gives_the_same_spikes_on_a_socket_and_on_a_port():
 
 def test_a_brain_that_is_too_slow_is_reported_before_the_robot_moves():
     experiment = load("braitenberg", duration=1)
-    assert run(experiment, rate=5, record=False).notices == []
+    assert "brain takes" not in str(run(experiment, rate=5, record=False).notices)
     hurried = run(experiment, rate=5000)
     assert re.match(r"brain takes \S+ ms for a step, and has 0.004 ms", hurried.notices[0])
+    assert "of the ticks were too slow" in hurried.notices[1]
     assert read_run(hurried.folder).rows.tobytes() == simulate(experiment, 1.01).rows.tobytes()
 
 

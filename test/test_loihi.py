@@ -178,7 +178,9 @@ def test_units_a_reset_above_rest_and_two_currents_carry_over(caplog):
     ("old", "new", "cause"),
     [
         ("v + ge", "v + ge * v / mV", "conductances"),
-        ("v + ge", "v + sin(t / ms) * mV + ge", "change with time"),
+        ("v + ge", "v + sin(t / ms) * mV + ge", "depends on t"),
+        ("v + ge", "v + int(t > 9 * second) * mV + ge", "depends on t"),
+        ("v + ge", "v + clip(ge, 0 * mV, 9 * volt)", "not linear in ge"),
         ("-gi / (5", "-gi / (10", "ge and gi, which decay at different rates"),
         ("'v = -60*mV'", "'v -= 10*mV'", "needs a reset"),
         ("'v > -50*mV'", "'v > -50*mV + ge'", "depends on ge"),
@@ -200,3 +202,49 @@ def test_a_neuron_cannot_hear_more_than_a_core_does():
     script = LEAKY.replace("NeuronGroup(4", "NeuronGroup(5000")
     with pytest.raises(ConfigError, match="hears 5000 others"):
         brain(script + "brakes.connect(i=arange(5000), j=0)", "loihi")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        ("100*Mohm*I", "100*Mohm*clip(I, 0*nA, 1*nA)", "not linear in I"),
+        ("'v > -50*mV'", "'v > -50*mV + I*ohm'", "depends on I"),
+        ("'ge += w'", "'ge += w * I_post / nA'", "depends on I_post"),
+    ],
+)
+def test_what_a_device_sets_may_only_be_a_current(old, new, cause):
+    drive = {"type": "dc", "neurons": "cells", "variable": "I", "weight": "1 nA"}
+    with pytest.raises(ConfigError, match=cause):
+        brain(LEAKY.replace(old, new), "loihi", drive=drive)
+
+
+@pytest.mark.parametrize(
+    ("step", "rest", "weight"), [(0.1, 1.02, 0), (1, 1.5, 0.02)], ids=["barely", "in synchrony"]
+)
+def test_tonic_neurons_keep_their_rate(step, rest, weight):
+    script = f"""{HEAD}
+defaultclock.dt = {step}*ms
+cells = NeuronGroup(100, 'dv/dt = ({rest} - v) / (30*ms) : 1', threshold='v > 1', reset='v = 0')
+wires = Synapses(cells, cells, on_pre='v += {weight}')
+wires.connect('i != j')
+"""
+    exact, rounded = (
+        len(spikes(advance(brain(script, engine, out=recorder("cells")), 2)["out"]))
+        for engine in ("compiled", "loihi")
+    )
+    assert exact > 1000
+    assert rounded == pytest.approx(exact, rel=0.07)
+
+
+def test_the_step_that_a_driven_group_misses_is_reported():
+    drive = {"type": "dc", "neurons": "a", "variable": "I"}
+    assert "a misses one step" in brain(generated(3), "loihi", drive=drive).notices[0]
+
+
+def test_an_overflow_is_reported():
+    feed = {"type": "poisson", "neurons": "cells", "variable": "gi", "weight": "-50 mV"}
+    module = brain(LEAKY, "loihi", feed=feed)
+    advance(module, 0.1, feed=100)
+    assert module.notices == []
+    advance(module, 0.1, feed=50_000)
+    assert "overflowed" in module.notices[0]

@@ -5,7 +5,7 @@ import pytest
 from PIL import Image
 
 from neuromotor import ConfigError, load, write_terrain
-from neuromotor.bodies import terrain
+from neuromotor.bodies import generators
 from neuromotor.bodies.world import load_world
 
 from support import ROOT, cli, simulate, world_file
@@ -18,7 +18,7 @@ def height_map(pixels, extra=""):
         </heightmap></geometry></collision></link></model>""")
 
 
-@pytest.mark.parametrize("kind", terrain.TERRAINS)
+@pytest.mark.parametrize("kind", generators.TERRAINS)
 def test_a_written_terrain_is_the_one_that_runs(kind):
     own = {"flat": {"friction": 0.3}, "maze": {"cell": 3}}.get(kind, {"start": 0.3})
     write_terrain(kind, "a b/w.sdf", values={"seed": 3, **own})
@@ -30,7 +30,7 @@ def test_a_written_terrain_is_the_one_that_runs(kind):
     np.testing.assert_allclose(*(trace["body.true_position"] for trace in runs), atol=1e-4)
 
 
-@pytest.mark.parametrize("kind", terrain.TERRAINS)
+@pytest.mark.parametrize("kind", generators.TERRAINS)
 def test_the_bundled_worlds_come_from_the_generators(kind):
     size = {"length": 2.5, "width": 2} if kind == "rubble" else {}
     write_terrain(kind, f"{kind}.sdf", values=size)

@@ -28,3 +28,8 @@ transfer:
 
 connections:
   - {from: quadruped.joint_command, to: safety.joint_command}
+
+plots:
+  The target's true place, and the fused estimate: ["cues.brain_vision[value]", "brain.estimate[value]"]
+  The senses' gains: ["cues.brain_vision[gain]", "cues.brain_sound[gain]"]
+  The head's angle: ["body.joint_position[head_pan]"]

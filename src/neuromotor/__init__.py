@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from neuromotor.experiment.brains import export_brain, quantisation
     from neuromotor.experiment.export import export, write_terrain
     from neuromotor.experiment.importing import import_robot
-    from neuromotor.experiment.loading import load
+    from neuromotor.experiment.loading import load, resumed
     from neuromotor.experiment.running import run
     from neuromotor.experiment.simulation import Simulation
     from neuromotor.experiment.sweeping import sweep
@@ -51,6 +51,7 @@ __all__ = [
     "read_run",
     "read_sweep",
     "report",
+    "resumed",
     "run",
     "serve_brain",
     "sweep",
@@ -73,7 +74,7 @@ _HOMES = {
     "experiment.importing": ("import_robot",),
     "experiment.sweeping": ("sweep",),
     "recording.results": ("read_sweep",),
-    "experiment.loading": ("load",),
+    "experiment.loading": ("load", "resumed"),
     "experiment.running": ("run",),
     "experiment.simulation": ("Simulation",),
     "recording.playback": ("read_run", "report"),

@@ -29,6 +29,7 @@ class Body(Module):
         "ranges": "Fit a range sensor: add 'sensors: {scan: {}}'.",
         "light": "Fit a light sensor: add 'sensors: {light: {}}'.",
         "contact": "Fit a bumper: add 'sensors: {contact: {}}'.",
+        "reward": "Make the lamps targets: add 'sensors: {reward: {}}'.",
     }
 
     def __init__(self, params: Any = None, *, dt: float = 0.01, robot: Robot, world: World) -> None:
@@ -51,6 +52,10 @@ class Body(Module):
             ports["light"] = Port(("level", "bearing"), doc=doc)
         if sensors.contact:
             ports["contact"] = Port(("left", "right"), doc="1 while that side's bumper touches.")
+        if sensors.reward:
+            ports["reward"] = Port(doc="1 on the tick on which a lamp is reached.")
+            doc = "The number of the lamp that was reached last, or −1."
+            ports["true_target"] = Port(doc=doc, default=-1, truth=True)
         if sensors.scan:
             doc = "The range sensor's, from right to left; infinite where it meets nothing."
             ports["ranges"] = Port(sensors.scan.count, unit="m", doc=doc)

@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -13,7 +13,7 @@ from neuromotor.bodies.scene import BodyParams, Scene
 from neuromotor.bodies.vision import RaySensor, Scenery
 from neuromotor.core.errors import ConfigError, suggest
 from neuromotor.core.fusion import announced, compiled
-from neuromotor.core.kernel import as_record, ports_as_record
+from neuromotor.core.kernel import Record, as_record, ports_as_record
 from neuromotor.core.port import Floats, Port
 from neuromotor.robots.vectors import attitude
 
@@ -61,22 +61,20 @@ class LeggedBody(Body):
 
     @cached_property
     def _near_senses(self) -> Callable[[], None] | None:
-        """What writes `light` and `contact`, if either is fitted."""
-        if not (self.robot.sensors.light or self.robot.sensors.contact):
+        """What writes `light`, `contact` and `reward`, if any is fitted."""
+        if not any(plan.fitted(self.robot)):
             return None
-        sense, params = compiled(plan.senses(self.robot)), plan.constants(self.robot, self.world)
-        records = as_record(params), as_record({})
+        sense = compiled(plan.senses(self.robot))
         # Not the feet but the trunk, so that the robot can step on what is lower.
-        records[0].height = 0.0
-        outputs = ports_as_record(self.output_ports, self.output_array)
+        params = as_record({**plan.constants(self.robot, self.world), "height": 0})
 
-        def write() -> None:
-            place = tuple(self.outputs.true_position.tolist())
-            sense(*records, place, place, attitude(self.outputs.orientation)[2], outputs)
+        def write(outputs: Record) -> None:
+            place = tuple(outputs.true_position.tolist())
+            sense(params, place, place, attitude(outputs.orientation)[2], outputs)
 
         with announced("the light sensor and bumper"):
-            write()
-        return write
+            write(ports_as_record(self.output_ports, self.output_array.copy()))
+        return partial(write, ports_as_record(self.output_ports, self.output_array))
 
     @cached_property
     def scene(self) -> Scene:
@@ -119,11 +117,11 @@ class LeggedBody(Body):
         self._sense()
         self._look(self._ticks)
 
-    def _look(self, tick: int = 0) -> None:
-        if self._near_senses:
+    def _look(self, tick: int = -1) -> None:
+        if self._near_senses and tick >= 0:
             self._near_senses()
         for port, every, read in self._ray_sensors:
-            if tick % every == 0:
+            if max(tick, 0) % every == 0:
                 read(getattr(self.outputs, port))
 
     @abstractmethod

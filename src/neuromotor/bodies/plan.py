@@ -16,7 +16,7 @@ from neuromotor.core.fusion import jitable
 from neuromotor.core.kernel import Record, Values
 from neuromotor.robots.geometry import DIMENSIONS, Shape
 from neuromotor.robots.robot import Robot
-from neuromotor.robots.vectors import Vec, clip
+from neuromotor.robots.vectors import Vec, clip, wrapped
 
 _FIELDS = ("x", "y", "cos", "sin", "half_x", "half_y", "rounding", "bottom", "top")
 _OUTLINE = np.dtype((np.record, [(name, "f8") for name in _FIELDS]))
@@ -91,52 +91,69 @@ def _feel(params: Record, place: Vec, heading: float, outputs: Record) -> None:
 
 
 @jitable
-def _see(params: Record, state: Record, place: Vec, heading: float, outputs: Record) -> None:
+def _reach(params: Record, place: Vec, outputs: Record) -> int:
+    """Reward the robot for reaching a lamp. Return the one that is dark."""
+    outputs.reward = 0.0
+    for at in range(params.lamps.count):
+        lamp = params.lamps.rows[at]
+        x, y = lamp.x - place[0], lamp.y - place[1]
+        if x * x + y * y < params.reach**2 and at != outputs.true_target and not outputs.reward:
+            outputs.reward, outputs.true_target = 1.0, at
+    return int(outputs.true_target)
+
+
+@jitable
+def _see(params: Record, dark: int, place: Vec, heading: float, outputs: Record) -> None:
     least, bearing = params.light_range, 0.0
     for at in range(params.lamps.count):
         lamp = params.lamps.rows[at]
         x, y = lamp.x - place[0], lamp.y - place[1]
         distance = math.sqrt(x * x + y * y)
-        if distance < least:
-            angle = (math.atan2(y, x) - heading + math.pi) % math.tau - math.pi
+        if distance < least and at != dark:
+            angle = wrapped(math.atan2(y, x) - heading)
             if abs(angle) < params.light_fov / 2.0:
                 least, bearing = distance, angle
     outputs.light[0], outputs.light[1] = 1.0 - least / params.light_range, bearing
 
 
 @jitable
-def unfitted(a: Any, b: Any, c: Any, d: Any = None, e: Any = None) -> None:
+def unfitted(a: Any, b: Any, c: Any, d: Any = None, e: Any = None) -> int:
     """Stands in for a sensor that the robot lacks."""
+    return -1
 
 
 @cache
-def _senses(light: bool, contact: bool) -> Callable[..., None]:
+def _senses(light: bool, contact: bool, reward: bool) -> Callable[..., None]:
     see, feel = _see if light else unfitted, _feel if contact else unfitted
+    reach = _reach if reward else unfitted
 
     @jitable
-    def sense(
-        params: Record, state: Record, place: Vec, pressed: Vec, heading: float, outputs: Record
-    ) -> None:
-        see(params, state, place, heading, outputs)
+    def sense(params: Record, place: Vec, pressed: Vec, heading: float, outputs: Record) -> None:
+        see(params, reach(params, place, outputs), place, heading, outputs)
         feel(params, pressed, heading, outputs)
 
     return sense
 
 
+def fitted(robot: Robot) -> tuple[bool, ...]:
+    return tuple(map(bool, (robot.sensors.light, robot.sensors.contact, robot.sensors.reward)))
+
+
 def senses(robot: Robot) -> Callable[..., None]:
-    """Return what writes `light` at a place, and `contact` where the robot presses to."""
-    return _senses(bool(robot.sensors.light), bool(robot.sensors.contact))
+    """Return what writes `light` and `reward` at a place, and `contact` where it is pressed to."""
+    return _senses(*fitted(robot))
 
 
 def constants(robot: Robot, world: World) -> Values:
     """Return the `params` of `senses`."""
-    light, contact = robot.sensors.light, robot.sensors.contact
+    light, contact, reward = robot.sensors.light, robot.sensors.contact, robot.sensors.reward
     lamps = [tuple(lamp.position[:2]) for lamp in world.lights if lamp.kind != "directional"]
     return {
         "walls": outlines(solids(world)),
         "height": robot.height,
-        "bumper": (contact and contact.radius) or robot.radius,
+        "bumper": (contact and contact.radius) or robot.radius * (1.15 if robot.legs else 1),
+        "reach": (reward and reward.reach) or 4 / 3 * robot.radius,
         "lamps": padded(np.array(lamps, np.dtype((np.record, [("x", "f8"), ("y", "f8")])))),
-        "light_range": light.max_range if light else 0,
+        "light_range": (light and light.max_range) or 8 * robot.radius,
         "light_fov": light.fov if light else 0,
     }

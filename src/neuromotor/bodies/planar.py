@@ -9,14 +9,15 @@ from pydantic import Field
 
 from neuromotor.bodies import plan, rays, vision
 from neuromotor.bodies.body import Body, Placement
+from neuromotor.bodies.trials import Trials, restart
 from neuromotor.core.errors import ConfigError
 from neuromotor.core.fusion import jitable
 from neuromotor.core.kernel import KernelModule, Record, Values, as_record
-from neuromotor.core.port import twist_port
+from neuromotor.core.port import Port, twist_port
 from neuromotor.core.randomness import normal
 from neuromotor.robots.geometry import GRAVITY, Shape
 from neuromotor.robots.sensors import Camera, Scan
-from neuromotor.robots.vectors import ZERO, Vec, add, scale, store, turned, vec
+from neuromotor.robots.vectors import ZERO, Vec, add, scale, store, turned, vec, wrapped
 
 _NO_HEIGHTS = np.zeros(1)
 
@@ -38,7 +39,7 @@ def _roll(params: Record, state: Record, command: Record, outputs: Record) -> Ve
     way, turn = command[0] * params.dt, command[2] * params.dt
     if params.turn_noise > 0.0:
         turn += params.turn_noise * math.sqrt(abs(way)) * normal(state)
-    state.heading = (state.heading + turn + math.pi) % math.tau - math.pi
+    state.heading = wrapped(state.heading + turn)
     start, step = vec(state.place), turned((way, 0.0, 0.0), (0.0, 0.0, state.heading))
     # Parts no longer than the radius cannot jump a wall.
     parts, aim, free = math.ceil(abs(way) / params.radius), start, True
@@ -81,21 +82,24 @@ def _measure(params: Record, state: Record, outputs: Record) -> None:
 
 
 @cache
-def _kernel(sense: Callable[..., None], camera: bool, scan: bool) -> Callable[..., None]:
+def _kernel(
+    sense: Callable[..., None], camera: bool, scan: bool, trials: bool
+) -> Callable[..., None]:
+    restarts = restart if trials else plan.unfitted
     photograph = _photograph if camera else plan.unfitted
     measure = _measure if scan else plan.unfitted
 
     @jitable
     def drive(params: Record, state: Record, inputs: Record, outputs: Record) -> None:
-        aim = vec(state.place)
-        if state.ticks:
+        placed, aim = restarts(params, state, outputs) > 0, vec(state.place)
+        if state.ticks and not placed:
             aim = _roll(params, state, inputs.cmd_vel, outputs)
         else:
             outputs.linear_acceleration[2] = GRAVITY
         store(outputs.true_position, state.place)
         half = state.heading / 2.0
         outputs.orientation[2], outputs.orientation[3] = math.sin(half), math.cos(half)
-        sense(params.plan, state, vec(state.place), aim, state.heading, outputs)
+        sense(params.plan, vec(state.place), aim, state.heading, outputs)
         photograph(params, state, outputs)
         measure(params, state, outputs)
         state.ticks += 1
@@ -112,13 +116,20 @@ class PlanarBody(Body, KernelModule):
     class Params(Placement):
         turn_noise: float = Field(0.0, ge=0, le=100)
         """The standard deviation of the heading's drift over 1 m, in rad."""
+        trials: Trials | None = None
+        """Puts the robot back to a start, again and again."""
 
     def declare(self) -> None:
         sensors = self.robot.sensors
-        self.kernel = _kernel(plan.senses(self.robot), bool(sensors.camera), bool(sensors.scan))
+        extras = map(bool, (sensors.camera, sensors.scan, self.params.trials))
+        self.kernel = _kernel(plan.senses(self.robot), *extras)
         self.input_ports = {"cmd_vel": twist_port("For the wheels.", default=0)}
         velocity = twist_port("As the wheels' encoders tell it.")
         self.output_ports = {"velocity": velocity, **self._trunk_ports()}
+        if self.params.trials:
+            if not sensors.reward:
+                raise ConfigError("a trial ends on a reward. Add 'sensors: {reward: {}}'.")
+            self.output_ports |= {"restarted": Port(doc="1 when a further trial begins.")}
 
     def preflight(self) -> None:
         pass
@@ -158,14 +169,16 @@ class PlanarBody(Body, KernelModule):
             "solids": plan.padded(scenery.solids),
             "lamps": plan.padded(scenery.lamps),
         }
-        where = list(self.params.position)
-        if not _is_free(as_record(values), (where[0], where[1], 0.0), ZERO):
-            raise ConfigError(f"the world has no room or no floor at body.position {where}.")
+        if trials := self.params.trials:
+            values["trials"] = trials.constants(self.dt)
+        for x, y, *_ in trials.starts if trials else [self.params.position]:
+            if not _is_free(as_record(values), (x, y, 0.0), ZERO):
+                raise ConfigError(f"the world has no room or no floor at the start {[x, y]}.")
         for name, sensor in self._ray_sensors().items():
             values[name] = {
                 "mount": self.robot.mount(sensor)[1][:3].T,
                 "every": np.int64(sensor.every(self.dt)),
-                "limit": getattr(sensor, "max_range", math.inf),
+                "limit": sensor.max_range or math.inf,
             }
         return values
 
@@ -173,7 +186,7 @@ class PlanarBody(Body, KernelModule):
         return {
             "place": (*self.params.position, 0.0),
             "heading": self.params.heading,
-            "ticks": np.int64(0),
+            **dict.fromkeys(("ticks", "trial", "trial_start"), np.int64(0)),
             "random": np.uint64(seed),
             "pose": np.zeros((4, 3)),
             **{name: vision.bundled(s.rays()) for name, s in self._ray_sensors().items()},

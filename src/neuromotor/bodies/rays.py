@@ -64,14 +64,14 @@ def _out_of(frame: Frame, a: VecLike) -> Vec:
     return add(add(scale(frame[0], a[0]), scale(frame[1], a[1])), scale(frame[2], a[2]))
 
 
-Stretch = tuple[float, float, float, float]
-"""Where a ray enters and leaves a solid, and through which faces."""
+Stretch = tuple[float, float, float]
+"""Where a ray enters and leaves a solid, and the face through which it enters."""
 
 
 @jitable
 def _slab(half: float, start: float, way: float, face: float, inside: Stretch) -> Stretch:
     """Narrow a stretch of a ray to where one coordinate lies within ±half."""
-    near, far, near_face, far_face = inside
+    near, far, near_face = inside
     inverse = 1.0 / (way + 1e-300)
     middle, spread = -start * inverse, half * abs(inverse)
     enters, leaves = middle - spread, middle + spread
@@ -79,13 +79,12 @@ def _slab(half: float, start: float, way: float, face: float, inside: Stretch) -
         enters if enters > near else near,
         leaves if leaves < far else far,
         face if enters > near else near_face,
-        face if leaves < far else far_face,
     )
 
 
 @jitable
 def _box(half: Vec, start: Vec, way: Vec) -> Stretch:
-    inside = _slab(half[2], start[2], way[2], 2.0, (-math.inf, math.inf, 2.0, 2.0))
+    inside = _slab(half[2], start[2], way[2], 2.0, (-math.inf, math.inf, 2.0))
     return _slab(half[0], start[0], way[0], 0.0, _slab(half[1], start[1], way[1], 1.0, inside))
 
 
@@ -95,15 +94,17 @@ def _ball(radius: float, start: Vec, way: Vec) -> Stretch:
     square = b * b - a * c
     # A negative root makes the stretch empty.
     root = math.copysign(math.sqrt(abs(square)), square)
-    return (-b - root) / a, (-b + root) / a, float(_CURVED), float(_CURVED)
+    return (-b - root) / a, (-b + root) / a, float(_CURVED)
 
 
 @jitable
 def _keep(bundle: Record, ray: int, first_face: float, inside: Stretch) -> None:
-    """Note the surface that a ray meets first, unless it has met a nearer one."""
-    near, far, near_face, far_face = inside
-    distance, face = near if near >= 0.0 else far, near_face if near >= 0.0 else far_face
-    nearer = (near <= far) & (distance >= 0.0) & (distance < bundle.distance[ray])
+    """Note the surface that a ray meets first, unless it has met a nearer one.
+
+    As in a renderer, a solid cannot be seen from within.
+    """
+    distance, far, face = inside
+    nearer = (distance <= far) & (distance >= 0.0) & (distance < bundle.distance[ray])
     bundle.distance[ray] = distance if nearer else bundle.distance[ray]
     bundle.surface[ray] = first_face + face if nearer else bundle.surface[ray]
 
@@ -133,11 +134,11 @@ def _meet(
     else:
         for ray in range(SIZE):
             way = _way(bundle, ray, turn)
-            near, far, _, _ = _box(half, start, way)
+            near, far, _ = _box(half, start, way)
             near, far = max(near, 0.0), min(far, bundle.distance[ray])
             if near <= far:
                 at = relief.march(solid, heights, start, way, near, far)
-                _keep(bundle, ray, faces, (at, at, float(_CURVED), float(_CURVED)))
+                _keep(bundle, ray, faces, (at, at, float(_CURVED)))
 
 
 @jitable

@@ -2,15 +2,14 @@
 
 import math
 from abc import abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 from pydantic import Field, NonNegativeInt
 
 from neuromotor.bodies.world import MAX_SHAPES, Light, Prop, World
-from neuromotor.core.errors import ConfigError, suggest
+from neuromotor.core.errors import ConfigError
 from neuromotor.core.parameters import Parameters
 from neuromotor.robots import geometry
 from neuromotor.robots.geometry import Inertial, RigidBody, Shape
@@ -20,7 +19,7 @@ _TAIL_ROOM = 0.2
 """How far a maze's origin lies ahead of its first cell's middle, in cells."""
 _RED = (0.85, 0.1, 0.1, 1.0)
 _SUN = Light("directional", np.array([0, 0, 10.0]), np.array([-0.4, 0.2, -0.9]), (0.8, 0.8, 0.8, 1))
-_PLANE = Shape("plane", (2000, 2000), np.eye(4), _GROUND)
+PLANE = Shape("plane", (2000, 2000), np.eye(4), _GROUND)
 
 
 def _slab(start: float, end: float, width: float, top: float, bottom: float = 0.0) -> Shape:
@@ -38,6 +37,10 @@ class Terrain(Parameters):
     def _shapes(self, random: np.random.Generator) -> Iterator[Shape]:
         """Yield everything solid, the ground included."""
 
+    def for_robot(self, radius: float) -> "Terrain":
+        """Return it with any sizes filled in that depend on the robot's, in m."""
+        return self
+
     def world(self, seed: int = 0) -> World:
         random = np.random.default_rng([seed if self.seed is None else self.seed, 1])
         shapes = [replace(shape, friction=self.friction) for shape in self._shapes(random)]
@@ -51,7 +54,7 @@ class Flat(Terrain):
     """Level ground."""
 
     def _shapes(self, random: np.random.Generator) -> Iterator[Shape]:
-        yield _PLANE
+        yield PLANE
 
 
 class Maze(Terrain):
@@ -83,7 +86,7 @@ class Maze(Terrain):
         return doors
 
     def _shapes(self, random: np.random.Generator) -> Iterator[Shape]:
-        yield _PLANE
+        yield PLANE
         doors, thin, long = self._doors(random), 0.03 * self.cell, 1.03 * self.cell
         for i, j in np.ndindex(2 * self.columns + 1, 2 * self.rows + 1):
             x, y = (i - 1) / 2, (j - 1) / 2
@@ -122,7 +125,7 @@ class Rubble(Patch):
         spacing = (self.smallest + self.largest) / 2
         if self.length * self.width / spacing**2 > MAX_SHAPES / 2:
             raise ConfigError(f"that is more than the limit of {MAX_SHAPES // 2} blocks.")
-        yield _PLANE
+        yield PLANE
         for x in self.start + np.arange(spacing / 2, self.length, spacing):
             for y in np.arange(spacing / 2, self.width, spacing) - self.width / 2:
                 height = self.relief * random.uniform(1e-3, 1)
@@ -155,7 +158,7 @@ class Hills(Patch):
         heights = (heights - heights.min()) * np.outer(
             *(np.clip(r / self.feature, 0, 1) for r in rims)
         )
-        yield _PLANE
+        yield PLANE
         at = geometry.pose((self.start + self.length / 2, 0, 0))
         levels = np.rint(heights / heights.max() * 65535) / 65535
         yield Shape("heightmap", (self.length, self.width, self.relief), at, _STONE, heights=levels)
@@ -172,7 +175,7 @@ class Steps(Patch):
     """The depth of each, in m."""
 
     def _shapes(self, random: np.random.Generator) -> Iterator[Shape]:
-        yield _PLANE
+        yield PLANE
         end = self.start + max(self.length, self.count * self.tread)
         for step in range(self.count):
             top = (step + 1) * self.height
@@ -191,7 +194,7 @@ class Slope(Patch):
         at = geometry.pose((self.start, 0, 0), (0, -angle, 0))
         at = at @ geometry.pose((surface / 2, 0, -thickness / 2))
         end = self.start + self.length
-        yield from (_PLANE, Shape("box", (surface, self.width, thickness), at, _STONE))
+        yield from (PLANE, Shape("box", (surface, self.width, thickness), at, _STONE))
         yield _slab(end, end + self.width, self.width, self.length * math.tan(angle))
 
 
@@ -202,19 +205,6 @@ class Gap(Patch):
     """In m."""
 
     def _shapes(self, random: np.random.Generator) -> Iterator[Shape]:
-        yield _PLANE.moved(geometry.pose((0, 0, -1)))
+        yield PLANE.moved(geometry.pose((0, 0, -1)))
         yield _slab(-self.length, self.start, self.width, 0, -1)
         yield _slab(self.start + self.gap, self.start + self.gap + self.length, self.width, 0, -1)
-
-
-TERRAINS: dict[str, type[Terrain]] = {
-    kind.__name__.lower(): kind for kind in (Flat, Rubble, Hills, Steps, Slope, Gap, Maze)
-}
-
-
-def parse(entries: Mapping[str, Any]) -> Terrain:
-    """Check entries such as {"terrain": "rubble", "relief": 0.2}."""
-    kind = str(entries.get("terrain"))
-    if kind not in TERRAINS:
-        raise ConfigError(f"there is no terrain '{kind}'. {suggest(kind, TERRAINS)}")
-    return TERRAINS[kind].model_validate({k: v for k, v in entries.items() if k != "terrain"})

@@ -75,6 +75,7 @@ class Scenery:
             if light.kind == "directional"
             else (1, light.position, light.colour[:3])
             for light in world.lights
+            if any(light.colour[:3])
         ]
         self.lamps = np.array(lamps, rays.LAMP)
 
@@ -113,7 +114,7 @@ class RaySensor:
         self._body = scene.model.body(body).id
         self._first_free = scene.model.nbody - len(scenery.free)
         self._bundles = bundled(settings.rays())
-        self._limit = settings.max_range if isinstance(settings, Scan) else math.inf
+        self._limit = settings.max_range or math.inf
         self._pose = np.zeros((4, 3))
         with announced("the camera and range sensor"):
             self.photograph(np.zeros(settings.rays().shape, np.uint8))

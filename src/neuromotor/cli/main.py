@@ -71,6 +71,9 @@ def run(
         Option(help="Real-time factor. Default: 0 (flat out), or 1 if viewed or driven."),
     ] = None,
     seed: Annotated[int | None, Option(help="Every random choice follows from it.")] = None,
+    learned: Annotated[
+        Path | None, Option(metavar="RUN_DIR", help="Begin with what that run has learned.")
+    ] = None,
     set_: SetOption = None,
     out: Annotated[Path | None, Option(metavar="DIR", help="A new or empty folder.")] = None,
     record: Annotated[bool, Option(help="Write the bag and the report.")] = True,
@@ -86,7 +89,7 @@ def run(
 ) -> None:
     """Run an experiment into a new folder."""
     changes: dict[str, Any] = {"robot": robot, "world": world, "sim": sim, "cmd_vel": cmd_vel}
-    changes |= {"duration": duration, "seed": seed, "set": assignments(set_)}
+    changes |= {"duration": duration, "seed": seed, "learned": learned, "set": assignments(set_)}
     options: dict[str, Any] = {"host": host, "rate": rate, "out": out, "record": record}
     options |= {"view": view, "processes": processes, "namespace": namespace}
     options |= {"discovery": discovery}
@@ -97,6 +100,21 @@ def run(
 
         print(json.dumps(prepare(loaded, Options.of(options), os.getppid()).commands))
         return
+    _run(loaded, **options)
+
+
+@app.command()
+def resume(
+    folder: Annotated[Path, Argument(help="The folder of a run in which a module learns.")],
+    duration: Annotated[float | None, Option(help="Until when, from the first start.")] = None,
+    out: Annotated[Path | None, Option(metavar="DIR", help="A new or empty folder.")] = None,
+    record: Annotated[bool, Option(help="Write the bag and the report.")] = True,
+) -> None:
+    """Go on from the end of a run, into a new folder."""
+    _run(neuromotor.resumed(folder, duration), out=out, record=record)
+
+
+def _run(loaded: "neuromotor.Experiment", **options: Any) -> None:
     with terminal.progress_bar(loaded.name) as progress:
         summary = neuromotor.run(loaded, progress=progress, **options)
     terminal.outcome(summary)

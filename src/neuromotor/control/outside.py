@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from pydantic import Field, PositiveFloat, model_validator
 
+from neuromotor.core.errors import ConfigError
 from neuromotor.core.module import Module
 from neuromotor.core.parameters import Parameters
 from neuromotor.core.port import ImagePort, Port
@@ -14,6 +15,16 @@ from neuromotor.core.port import ImagePort, Port
 _NAME = r"[A-Za-z][A-Za-z0-9_]*"
 _STEP = rf"{_NAME}(\[[0-9]{{1,6}}\])?"
 IMAGE = "sensor_msgs/msg/Image"
+_OURS: tuple[str, ...] = (
+    "clock",
+    "odom",
+    "imu",
+    "scan",
+    "joint_states",
+    "joint_commands",
+    "robot_description",
+)
+_OURS += ("ground_truth/odom", "camera/image_raw", "camera/camera_info")
 Side = Annotated[int, Field(ge=1, le=640)]
 
 
@@ -60,6 +71,11 @@ class Subscriber(Module):
         self.output_ports = {
             self._port: ImagePort(*params.size[::-1]) if params.size else port,
             "fresh": Port(doc="1 while a message holds."),
+            "unheard": Port(
+                doc="1 until the first message.",
+                notice=f"nothing was heard on {params.topic}. Check its name and type",
+                at_end=True,
+            ),
         }
 
     def reset(self, seed: int) -> None:
@@ -72,6 +88,7 @@ class Subscriber(Module):
 
     def step(self) -> None:
         self.outputs.fresh = fresh = self._age < (self.params.timeout or np.inf) - 1e-9
+        self.outputs.unheard = self._age == np.inf
         if not fresh:
             setattr(self.outputs, self._port, self.params.default)
         self._age += self.dt
@@ -83,6 +100,8 @@ class Publisher(Module):
     Params = Topic
 
     def declare(self) -> None:
+        if (topic := self.params.topic).endswith("/outputs") or topic.strip("/") in _OURS:
+            raise ConfigError(f"the robot itself publishes on {topic}. Choose another topic.")
         self.input_ports = {"value": self.params.port("The message's fields.", 0)}
         self.output_ports = {"sent": self.params.port("The same, for the recording.", 0)}
 

@@ -147,6 +147,10 @@ class Engine:
         """The number of ticks done since the reset."""
         return int(self._clock[0])
 
+    @tick.setter
+    def tick(self, count: int) -> None:
+        self._clock[0] = count
+
     def reset(self, seed: int = 0) -> None:
         """Reset every local module, each with a seed that depends on `seed` and its name alone."""
         self._clock[0] = 0

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from neuromotor.core.errors import ConfigError, suggest
-from neuromotor.core.module import Connection, Group, Module
+from neuromotor.core.module import Connection, Group, Module, Plot
 from neuromotor.core.port import Floats, ImagePort, Port, spans
 
 _NAME = re.compile(r"[A-Za-z](_?[A-Za-z0-9])*")
@@ -132,6 +132,13 @@ class Graph:
         if fields != port.fields:
             return Port(fields, unit=port.unit, default=_defaults(ends, fields))
         return Port(*port.axes, unit=port.unit, default=_defaults(ends, fields).reshape(port.shape))
+
+    def plots_of(self, title: str, text: str) -> list[tuple[str, Plot]]:
+        """Return the modules behind an output, each with a plot of it."""
+        ends = self._endpoints(text, "output")
+        if isinstance(ends[0].port, ImagePort):
+            raise ConfigError(f"'{text}' is an image, which the report shows by itself.")
+        return [(end.module, Plot(title, end.name, fields=end.picked or ())) for end in ends]
 
     def clone(self) -> "Graph":
         """Return the same graph with new modules."""

@@ -20,7 +20,8 @@ class Plot:
     Modules that declare the same title share one plot. With `bands`, each element is a row
     that is filled while the element is above one half. With `recent`, it shows the end of the
     run tick by tick; otherwise the whole run, averaged over neighbouring ticks if that is long.
-    With `raster`, the port holds rows of a neuron and a time, each of which is a dot.
+    With `raster`, the port holds rows of a neuron and a time, each of which is a dot. With
+    `smoothed`, it shows a running mean. `fields` picks some of the port's.
     """
 
     title: str
@@ -28,6 +29,8 @@ class Plot:
     bands: bool = False
     recent: bool = False
     raster: bool = False
+    smoothed: bool = False
+    fields: Sequence[str] = ()
 
 
 class Configurable:
@@ -53,6 +56,7 @@ class Module(Configurable, ABC):
         dt: Seconds between two steps of this module.
         robot: The experiment's `Robot`.
         inputs, outputs: The ports' values, as attributes.
+        notices: Warnings that it has logged, for the run's summary.
     """
 
     input_ports: Mapping[str, Port] = {}
@@ -63,6 +67,7 @@ class Module(Configurable, ABC):
 
     def __init__(self, params: Any = None, *, dt: float = 0.01, robot: Any = None) -> None:
         super().__init__(params, dt=dt, robot=robot)
+        self.notices: list[str] = []
         self.declare()
         for name, port in (*self.input_ports.items(), *self.output_ports.items()):
             if not isinstance(port, Port):
@@ -110,6 +115,16 @@ class Module(Configurable, ABC):
             delattr(self, name)
         vars(self).update(copy.deepcopy(snapshot, {id(self.robot): self.robot}))
 
+    def learned(self) -> Mapping[str, Any]:
+        """Return what it has learned, as arrays of fixed shapes by name. A run saves them.
+
+        A text among them says what they stand for, and must be the same when they are loaded.
+        """
+        return {}
+
+    def take_learned(self, arrays: Mapping[str, Any]) -> None:
+        """Take over what `learned` gave in another run, just after a reset."""
+
     def clone(self) -> Self:
         """Return a new module with the same configuration."""
         return type(self)(self.params, dt=self.dt, robot=self.robot)
@@ -135,7 +150,7 @@ class Module(Configurable, ABC):
 
 
 _FRAME = {
-    *("params", "dt", "robot", "plots", "private_size"),
+    *("params", "dt", "robot", "plots", "notices", "private_size"),
     *(f"{side}put{part}" for side in ("in", "out") for part in ("s", "_ports", "_size", "_array")),
 }
 

@@ -29,6 +29,7 @@ class Port:
             An input without one must be connected.
         notice: Makes a scalar output a notice: the first time it is not zero, the user is
             shown this text, formatted with the value.
+        at_end: Shows the notice only if the value is not zero on the last tick.
         truth: Marks simulator ground truth, which is recorded but cannot be connected.
     """
 
@@ -39,6 +40,7 @@ class Port:
         doc: str = "",
         default: ArrayLike | None = None,
         notice: str = "",
+        at_end: bool = False,
         truth: bool = False,
     ) -> None:
         if not all(
@@ -64,7 +66,7 @@ class Port:
             notice.format(0.0)
         except (LookupError, ValueError, AttributeError, TypeError):
             raise ConfigError(f"a notice can only hold one {{}}, for its value: {notice}") from None
-        self.notice = notice
+        self.notice, self.at_end = notice, at_end
         self.truth = truth
 
     @cached_property

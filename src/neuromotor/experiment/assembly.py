@@ -5,6 +5,7 @@ import platform
 from collections.abc import Iterable
 from functools import cache
 from importlib.metadata import version
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,7 @@ from neuromotor.core import files
 from neuromotor.core.document import Document, dump_yaml
 from neuromotor.core.errors import ConfigError, suggest
 from neuromotor.core.graph import Graph
+from neuromotor.core.module import Plot
 from neuromotor.experiment import schema
 from neuromotor.experiment.entries import Entries
 from neuromotor.experiment.stage import robot_and_world
@@ -35,6 +37,8 @@ class Experiment:
         settings: The file's content.
         robot: The robot, in its starting posture.
         sim: The simulator.
+        learned, resume: The folders of earlier runs, if it names any.
+        plots: Those that the file adds, each with its module.
         script: The events, by the tick on which they take effect.
         goal: The metres ahead at which the run is completed, or infinity.
         sources: The other files that it was built from.
@@ -43,12 +47,17 @@ class Experiment:
     def __init__(self, document: Document) -> None:
         self._entries = entries = Entries(document)
         self.name = document.path.stem
-        self.settings, self.sources = entries.settings, entries.sources
         self.robot, self.world = robot_and_world(entries)
+        self.settings, self.sources = entries.settings, entries.sources
+        self.learned, self.resume = self._earlier_run("learned"), self._earlier_run("resume")
         self.sim: str = entries.values["sim"]
         wiring = Wiring(entries, self.robot, self.world)
         self._graph, self._processes = wiring.graph, wiring.processes
         self.command: Command.Params = self._graph.modules[COMMAND].params
+        self.plots: list[tuple[str, Plot]] = []
+        for title, outputs in self.settings.plots.items():
+            with document.at("plots", title):
+                self.plots += [p for text in outputs for p in self._graph.plots_of(title, text)]
         self.script = self._read_script()
         with document.at("measure", "goal"):
             self.goal = self._goal()
@@ -84,6 +93,17 @@ class Experiment:
         disturbances = [e for e in self.settings.script if e.push or e.disable_leg]
         script = [e.model_dump(mode="json", exclude=set(e.commands)) for e in disturbances]
         return self.to_yaml(duration=seconds, command=command, script=script)
+
+    def _earlier_run(self, key: str) -> Path | None:
+        if (given := getattr(self.settings, key)) is None:
+            return None
+        folder = (self._entries.base(key) / Path(given).expanduser()).resolve()
+        with self._entries.document.at(key):
+            if not folder.is_dir():
+                raise ConfigError(f"{folder} is no folder. Give that of a run.")
+        self._entries.values[key] = str(folder)
+        self.sources += [*sorted(folder.glob("*.npz")), *sorted(folder.glob("learned/*.npz"))]
+        return folder
 
     def _goal(self) -> float:
         if (goal := self.settings.measure.goal) != "beyond":

@@ -8,7 +8,7 @@ import numpy as np
 
 from neuromotor.control.spiking.brain import Brain
 from neuromotor.control.spiking.devices import Rate
-from neuromotor.control.spiking.settings import require
+from neuromotor.control.spiking.settings import GRAPH_SUFFIXES, require
 from neuromotor.core import files
 from neuromotor.core.engine import module_seed
 from neuromotor.core.errors import ConfigError, suggest
@@ -64,6 +64,8 @@ def export_brain(
 ) -> None:
     """Write an experiment's brain as a NIR graph, with the wiring that its seed gives."""
     require("nir")
+    if Path(out).suffix.lower() not in GRAPH_SUFFIXES:
+        raise ConfigError(f"{out} should end in .nir, by which a brain knows a graph.")
     from neuromotor.control.spiking import network, nir_writing, probing, script
 
     experiment, name, module = _find(experiment, brain)

@@ -24,6 +24,8 @@ BUILT_IN = {
     "brain": "neuromotor.control.spiking.brain:Brain",
     "subscriber": "neuromotor.control.outside:Subscriber",
     "publisher": "neuromotor.control.outside:Publisher",
+    "dac": "neuromotor.control.dac.group:Dac",
+    "forage_protocol": "neuromotor.control.dac.protocol:Protocol",
     "tripod": "neuromotor.control.tripod:Tripod",
     "leg_odometry": "neuromotor.control.odometry:LegOdometry",
     "walknet_leg": "neuromotor.control.walknet.leg:Leg",

@@ -14,6 +14,7 @@ from neuromotor.core.errors import ConfigError, NeuromotorError
 from neuromotor.core.files import replace_text
 from neuromotor.core.stop import Stop, Stopped
 from neuromotor.core.trace import BLOCK_WORDS, Trace
+from neuromotor.experiment import keeping
 from neuromotor.experiment.assembly import Experiment
 from neuromotor.experiment.endings import Endings
 from neuromotor.experiment.options import Options
@@ -32,6 +33,7 @@ Progress = Callable[[float, float], None]
 """Called with the simulated seconds done, and those planned (0 for no end)."""
 
 _MAX_BLOCK = 500
+_OFTEN_LATE = 0.25
 _BLOCK_SECONDS, _VIEWED_BLOCK_SECONDS = 0.1, 1 / 60
 """Wall-clock time between two looks at signals, falls and the window."""
 
@@ -63,16 +65,27 @@ def open_run(experiment: Experiment, options: Options) -> Summary:
 
 
 class Conductor:
-    """Runs blocks of ticks, and between them records, shows and decides whether to go on."""
+    """Runs blocks of ticks, and between them records, shows and decides whether to go on.
 
-    def __init__(self, simulation: Simulation, options: Options, summary: Summary) -> None:
+    Args:
+        keep: Whether to save what has been learned.
+    """
+
+    def __init__(
+        self, simulation: Simulation, options: Options, summary: Summary, keep: bool = True
+    ) -> None:
+        self._keep = keep and bool(keeping.learners(simulation.engine.graph))
+        self._began = simulation.engine.tick * simulation.experiment.settings.tick
         self._simulation, self._options, self._summary = simulation, options, summary
         experiment, engine = simulation.experiment, simulation.engine
         self._listening = listens(experiment, options)
         self._duration = experiment.duration(self._listening)
         self._endings = Endings(experiment.settings.measure, experiment.goal)
         self._arrived = False
-        layout, tick = Layout.of(engine, experiment.world), experiment.settings.tick
+        layout, tick = (
+            Layout.of(engine, experiment.world, experiment.plots),
+            experiment.settings.tick,
+        )
         files: list[Bag | CommandLog] = [CommandLog(summary.folder)] if self._listening else []
         if options.record:
             folder = summary.folder / BAG
@@ -95,6 +108,8 @@ class Conductor:
             finally:
                 self._recorder.close()
                 self._wrap_up()
+                if self._keep:
+                    self._simulation.save(self._summary.folder)
                 self._simulation.close()
         except Stopped:
             return "interrupted", stop.reason
@@ -144,9 +159,16 @@ class Conductor:
         if self._simulation.experiment.settings.measure.goal:
             summary.metrics["success"] = float(self._arrived)
         if self._pacer:
-            summary.metrics["late_ticks"] = self._pacer.late_share
+            late = summary.metrics["late_ticks"] = self._pacer.late_share
+            if late > _OFTEN_LATE:
+                summary.notices.append(f"{late:.0%} of the ticks were too slow for the run's rate")
+                logger.warning("%s.", summary.notices[-1])
+        for name, module in self._simulation.engine.graph.modules.items():
+            summary.notices += [f"{name}: {text}" for text in module.notices]
         if not self._duration and summary.sim_seconds:
-            text = self._simulation.experiment.to_repeat(self._listening, summary.sim_seconds)
+            text = self._simulation.experiment.to_repeat(
+                self._listening, round(self._began + summary.sim_seconds, 6)
+            )
             # On a full disk, the earlier file stays, and the summary has the length.
             with suppress(OSError):
                 replace_text(summary.folder / EXPERIMENT, text)

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from neuromotor.bodies import sdf, terrain
+from neuromotor.bodies import generators, sdf
 from neuromotor.bodies.scene import BodyParams, Scene
 from neuromotor.bodies.world import load_world
 from neuromotor.core import files
@@ -37,7 +37,7 @@ def write_terrain(
 ) -> list[Path]:
     """Write a generated world as SDF, and return its files: a height map has an image too."""
     with checked(lambda key: ".".join(map(str, (kind, *key)))):
-        world = terrain.parse({**(values or {}), "terrain": kind}).world()
+        world = generators.parse({**(values or {}), "terrain": kind}).world()
     path, root = Path(out).expanduser(), sdf.sdf_root()
     assets = sdf.Assets(path.stem)
     sdf.add_world(root, world, assets)

@@ -11,6 +11,7 @@ from neuromotor.core.document import Document
 from neuromotor.core.errors import ConfigError, suggest
 from neuromotor.experiment.assembly import Experiment
 from neuromotor.experiment.schema import Settings
+from neuromotor.recording.summary import EXPERIMENT
 
 
 def load(
@@ -22,6 +23,7 @@ def load(
     cmd_vel: Sequence[float] | None = None,
     duration: float | None = None,
     seed: int | None = None,
+    learned: str | Path | None = None,
     set: Mapping[str, Any] | None = None,
 ) -> Experiment:
     """Load and check a bundled experiment or a YAML file. The keywords replace its values.
@@ -33,7 +35,7 @@ def load(
     """
     document = Document.read(files.find("experiment", name))
     given = {"robot": robot, "world": world, "sim": sim, "duration": duration, "seed": seed}
-    for key, value in given.items():
+    for key, value in (given | {"learned": learned}).items():
         if value is not None:
             document.override((key,), plain(value), f"--{key}")
     if cmd_vel is not None:
@@ -47,6 +49,11 @@ def load(
             )
         document.override(_full_key(dotted, document), plain(value), f"--set {dotted}")
     return Experiment(document)
+
+
+def resumed(folder: str | Path, duration: float | None = None) -> Experiment:
+    """Load a run's experiment, to go on from its end until `duration` after its start."""
+    return load(Path(folder, EXPERIMENT), duration=duration, set={"resume": folder})
 
 
 def plain(value: Any) -> Any:

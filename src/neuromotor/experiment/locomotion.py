@@ -26,6 +26,7 @@ def wire(graph: Graph, name: str, robot: Robot) -> None:
         for port in (port for port in ports if port in body.output_ports):
             graph.connect(Connection(f"{BODY}.{port}", f"{user}.{port}"))
     if robot.legs:
-        graph.connect(Connection(f"{name}.stance", f"{ODOMETRY}.stance"))
-        graph.connect(Connection(f"{ODOMETRY}.velocity", f"{name}.odometry", delayed=True))
+        # With the delay here, what steers the robot can read the odometry without one.
+        graph.connect(Connection(f"{name}.stance", f"{ODOMETRY}.stance", delayed=True))
+        graph.connect(Connection(f"{ODOMETRY}.velocity", f"{name}.odometry"))
         graph.connect(Connection(f"{name}.joint_command", f"{SAFETY}.joint_command"))

@@ -97,6 +97,7 @@ class NodeProcess:
             laggards(engine, rate_of(experiment, options))
             self._started = True
             host.await_peers()
+            resources.callback(simulation.save, self._folder)
             with stop.breakable():
                 while not stop.reason:
                     for stage in engine.stages:

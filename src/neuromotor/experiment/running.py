@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any
 
+from neuromotor.core.errors import ConfigError
 from neuromotor.core.stop import Stop
 from neuromotor.experiment.assembly import Experiment
 from neuromotor.experiment.conductor import Conductor, Progress, open_run
@@ -32,6 +33,12 @@ def run(
         return supervise(prepare(experiment, checked), progress)
     stop = Stop()
     with Simulation(experiment) as simulation, stop.on_signals():
+        if (
+            0
+            < (end := experiment.duration(False))
+            < simulation.engine.tick * experiment.settings.tick
+        ):
+            raise ConfigError(f"that run has got to {end:g} s already. Give a longer duration.")
         summary = open_run(experiment, checked)
         conductor = Conductor(simulation, checked, summary)
         summary.end(*conductor.run(stop, progress))

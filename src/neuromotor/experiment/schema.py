@@ -107,6 +107,8 @@ class Start(Parameters):
     """By leg, the foot in m from its first joint. The other feet start in mid-step."""
     jitter: NonNegativeFloat = 0.0
     """Each foot starts up to this many metres further forward or back, by the seed."""
+    scatter: float = Field(0.0, ge=0, le=1000)
+    """Above 0, the robot faces any way, and starts up to this many metres off along each axis."""
 
 
 def _goal(value: Any, check: Callable[[Any], Any]) -> Any:
@@ -124,6 +126,13 @@ class Measure(Parameters):
     goal: Annotated[PositiveFloat | Literal["beyond"] | None, WrapValidator(_goal)] = None
     """The run is completed once the robot is this many metres ahead of its start, or with `beyond`,
     ahead of every static solid."""
+
+
+class Planar(Parameters):
+    tick: float | None = Field(None, ge=1e-4, le=0.1, multiple_of=1e-6)
+    """In place of the file's `tick`."""
+    body: dict[str, Any] = {}
+    """Further parameters of the `body` module."""
 
 
 class Settings(Parameters):
@@ -144,7 +153,13 @@ class Settings(Parameters):
     """Every random choice follows from it."""
     tick: float = Field(0.01, ge=1e-4, le=0.1, multiple_of=1e-6)
     """Seconds per tick."""
-    sensors: dict[Literal["camera", "scan", "light", "contact"], Any] = {}
+    planar: Planar = Field(default_factory=Planar)
+    """What only holds in `sim: planar`."""
+    learned: str | None = None
+    """A run's folder. The modules begin with what they had learned at its end."""
+    resume: str | None = None
+    """A run's folder. Everything goes on from its end, and `duration` counts from its start."""
+    sensors: dict[Literal["camera", "scan", "light", "contact", "reward"], Any] = {}
     """By sensor: false removes the robot's; true or some keys fit or change it."""
     start: Start = Field(default_factory=Start)
     """The posture at the start."""
@@ -162,6 +177,8 @@ class Settings(Parameters):
     """The wires. Commands go to `safety`, which is wired to the body."""
     script: list[Event] = []
     """Timed events."""
+    plots: dict[str, list[str]] = Field({}, max_length=50)
+    """Further plots for the report: by title, outputs such as `module.port[field]`."""
     measure: Measure = Field(default_factory=Measure)
     """What ends the run early."""
     versions: dict[str, str] = {}

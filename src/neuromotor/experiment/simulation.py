@@ -16,6 +16,7 @@ from neuromotor.core.engine import Engine, Snapshot
 from neuromotor.core.errors import ConfigError
 from neuromotor.core.port import Floats
 from neuromotor.core.trace import Trace
+from neuromotor.experiment import keeping
 from neuromotor.experiment.assembly import Experiment
 from neuromotor.experiment.loading import load
 from neuromotor.experiment.schema import Event
@@ -46,7 +47,27 @@ class Simulation:
 
     def reset(self) -> None:
         """Put the robot and every controller back to the start."""
-        self.engine.reset(self.experiment.settings.seed)
+        experiment, self._whole = self.experiment, True
+        self.engine.reset(experiment.settings.seed)
+        if experiment.resume:
+            keeping.load_checkpoint(self.engine, self._identity(), experiment.resume)
+        elif experiment.learned:
+            if not keeping.learners(self.engine.graph):
+                raise ConfigError("learned: no module of this experiment learns anything.")
+            keeping.load_learned(self.engine, experiment.learned)
+
+    def _identity(self) -> str:
+        values, robot = self.experiment.values(), self.experiment.robot.name
+        return (
+            f"{robot} in sim {values['sim']} with a tick of {values['tick']:g} s and the seed "
+            f"{values['seed']}, in neuromotor {values['versions']['neuromotor']}"
+        )
+
+    def save(self, folder: str | Path) -> None:
+        """Write what `learned` reads, and where that is possible, what `resume` does."""
+        keeping.save_learned(self.engine, Path(folder))
+        if self._whole and len(self.engine.local) == len(self.engine.order):
+            keeping.save_checkpoint(self.engine, self._identity(), Path(folder))
 
     def command(self, cmd_vel: Sequence[float]) -> None:
         """Set the velocity command from the next tick on, until the script changes it."""
@@ -90,7 +111,9 @@ class Simulation:
                 for event in self.experiment.script[tick]:
                     self._apply(event)
             count = events[following] - tick if following < len(events) else len(rows)
+            self._whole = False
             self.engine.advance(rows[:count])
+            self._whole = True
             rows = rows[count:]
 
     def trace(self, first: int, rows: Floats) -> Trace:

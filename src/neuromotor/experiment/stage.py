@@ -2,10 +2,12 @@
 
 import numpy as np
 
-from neuromotor.bodies import terrain
+from neuromotor.bodies import generators
+from neuromotor.bodies.body import Placement
 from neuromotor.bodies.world import World, load_world
 from neuromotor.core.errors import ConfigError, suggest
 from neuromotor.experiment.entries import Entries
+from neuromotor.experiment.schema import Settings
 from neuromotor.robots.robot import Robot, load_robot
 from neuromotor.robots.sensors import SENSORS
 
@@ -15,16 +17,30 @@ def robot_and_world(entries: Entries) -> tuple[Robot, World]:
         robot = load_robot(entries.locate("robot"))
         entries.sources += robot.description.sources
     with entries.document.at("world"):
-        world = _world(entries)
+        world = _world(entries, robot)
     robot = _at_start(entries, _with_sensors(entries, robot))
     sim = entries.values["sim"] = entries.settings.sim or ("mujoco" if robot.legs else "planar")
     if sim != "planar" and not robot.legs:
         with entries.document.at("sim"):
             raise ConfigError(f"{robot.name} is on wheels, which only sim planar has.")
+    _apply_planar(entries, sim == "planar")
     return robot.on_wheels() if sim == "planar" and robot.legs else robot, world
 
 
-def _world(entries: Entries) -> World:
+def _apply_planar(entries: Entries, planar: bool) -> None:
+    """Fold what the file says for that simulator into its other values, or drop it."""
+    settings, own = entries.settings, entries.settings.planar
+    del entries.values["planar"]
+    if planar:
+        tick = settings.tick if entries.document.is_overridden(("tick",)) else own.tick
+        changes = {"tick": tick or settings.tick, "body": own.body | settings.body}
+        entries.settings, entries.values["tick"] = (
+            settings.model_copy(update=changes),
+            changes["tick"],
+        )
+
+
+def _world(entries: Entries, robot: Robot) -> World:
     given = entries.settings.world
     if isinstance(given, str):
         world = load_world(entries.locate("world"))
@@ -32,7 +48,7 @@ def _world(entries: Entries) -> World:
         return world
     if not isinstance(given, dict):
         raise ConfigError("expected a name, a path, or entries such as {terrain: rubble}.")
-    ground = terrain.parse(given)
+    ground = generators.parse(given).for_robot(robot.radius)
     entries.values["world"] = {"terrain": given["terrain"], **ground.model_dump(mode="json")}
     return ground.world(entries.settings.seed)
 
@@ -61,3 +77,12 @@ def _at_start(entries: Entries, robot: Robot) -> Robot:
         with entries.document.at("start", *(("feet", name) if name in start.feet else ["jitter"])):
             robot = robot.standing_at({name: foot + jitter})
     return robot
+
+
+def scattered(place: Placement, settings: Settings) -> Placement:
+    """Return the body's parameters, with the start that the seed gives."""
+    if not (scatter := settings.start.scatter):
+        return place
+    x, y, turn = np.random.default_rng([settings.seed, 2]).uniform(-1, 1, 3).tolist()
+    position = place.position[0] + scatter * x, place.position[1] + scatter * y
+    return place.model_copy(update={"position": position, "heading": place.heading + np.pi * turn})

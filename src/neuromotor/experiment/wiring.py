@@ -19,6 +19,7 @@ from neuromotor.core.module import Connection, Group, Module
 from neuromotor.core.port import ImagePort
 from neuromotor.experiment import catalogue, locomotion, schema
 from neuromotor.experiment.entries import Entries
+from neuromotor.experiment.stage import scattered
 from neuromotor.messages.topics import ALWAYS_PRESENT, BODY, COMMAND, ODOMETRY, SAFETY, image_topic
 from neuromotor.robots.robot import Robot
 
@@ -47,9 +48,11 @@ class Wiring:
         for name, kind in {BODY: catalogue.body_class(entries.values["sim"]), **kinds}.items():
             extra = {"world": self._world} if name == BODY else {}
             with entries.document.at(name):
-                module = kind(getattr(settings, name), dt=settings.tick, robot=self._robot, **extra)
+                given = kind.Params.model_validate(getattr(settings, name))
+                params = scattered(given, settings) if name == BODY else given
+                module = kind(params, dt=settings.tick, robot=self._robot, **extra)
             self.graph.add(name, module)
-            entries.values[name] = _dump(module)
+            entries.values[name] = given.model_dump(mode="json")
         (self._mode,) = self.graph.modules[BODY].input_ports
         self.graph.connect(Connection(f"{SAFETY}.{self._mode}", f"{BODY}.{self._mode}", True))
 

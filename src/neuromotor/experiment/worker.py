@@ -36,7 +36,9 @@ def _run(experiment: Experiment, trial: str | None) -> Outcome:
             seconds = round(simulation.engine.tick * experiment.settings.tick, 6)
             return Outcome("completed", "", seconds, _finite(metrics))
         summary = _Unsaved(Path(), experiment.name)
-        status, reason = Conductor(simulation, Options(record=False), summary).run(Stop())
+        status, reason = Conductor(simulation, Options(record=False), summary, keep=False).run(
+            Stop()
+        )
     return Outcome(status, reason, summary.sim_seconds, _finite(summary.metrics), summary.notices)
 
 

@@ -91,7 +91,7 @@ class Bag:
             lanes.setdefault(template.every, {})[id_] = template
         # The slowest go first, so that a reader has the images when it comes to their ticks.
         self._lanes = [_Lane(lanes[every], every) for every in sorted(lanes, reverse=True)]
-        self._ticks = 0
+        self._dt, self._ticks = dt, 0
         description = templates[topics.ROBOT_DESCRIPTION] = topics.robot_description(robot)
         self._define(templates, notes, namespace)
 
@@ -134,6 +134,11 @@ class Bag:
 
     def add(self, trace: Trace) -> None:
         """Take some ticks. They reach the disk at the next commit."""
+        if not self._ticks and (first := round(trace.time[0] / self._dt)):
+            # A resumed run begins with the readings that still hold.
+            for lane in self._lanes:
+                lane.add(trace.part(slice(1)), 0)
+            self._ticks, trace = first + 1, trace.part(slice(1, None))
         while len(trace):
             count = min(len(trace), *(lane.room for lane in self._lanes))
             for lane in self._lanes:

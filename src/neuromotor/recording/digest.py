@@ -6,6 +6,7 @@ import numpy as np
 
 from neuromotor.core.port import Floats, Pixels
 from neuromotor.core.trace import Trace
+from neuromotor.recording.foraging import Foraging
 from neuromotor.recording.layout import Layout
 
 RECENT_SECONDS = 30.0
@@ -21,7 +22,7 @@ class Digest:
     """
 
     def __init__(self, layout: Layout) -> None:
-        self.layout = layout
+        self.layout, self.foraging = layout, Foraging.of(layout.signals)
         self._numeric = [name for name in layout.signals if name not in layout.images]
         nothing = Trace(layout.signals, np.zeros(0), np.zeros((0, layout.width))).only(
             self._numeric
@@ -36,6 +37,8 @@ class Digest:
         self.ticks = 0
 
     def add(self, trace: Trace) -> None:
+        if self.foraging:
+            self.foraging.add(trace)
         if self.frames:
             self._keep_frames(trace)
             trace = trace.only(self._numeric)

@@ -1,70 +1,30 @@
 """The report's figures, as SVG."""
 
-import io
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 
 import matplotlib
 import numpy as np
-from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
 
 from neuromotor.core.module import Plot
 from neuromotor.core.port import Floats, Pixels
 from neuromotor.core.trace import Trace
-from neuromotor.recording import gait
+from neuromotor.recording import foraging_figures, gait
 from neuromotor.recording.digest import Digest
+from neuromotor.recording.drawing import STYLE, Drawing, new_axes, to_drawing
 from neuromotor.recording.layout import Layout
 
 _DETAIL_SECONDS = 15.0
 _SMOOTHING_SECONDS = 2.0
 _MAX_LINES = 24
 _FILM_COLUMNS = 6
-_STYLE = {
-    "svg.fonttype": "none",
-    "text.parse_math": False,
-    "savefig.dpi": 150,
-    "font.size": 9,
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "axes.xmargin": 0,
-    "axes.formatter.useoffset": False,
-    "lines.linewidth": 1.3,
-    "legend.frameon": False,
-}
 _TIME = "time (s)"
-
-
-@dataclass(frozen=True)
-class Drawing:
-    title: str
-    svg: str
-
-
-def _axes(height: float, x_label: str, y_label: str = "") -> Axes:
-    """Return axes with margins in inches. Automatic layout would triple the drawing time."""
-    axes = Figure((9, height)).add_axes((0.09, 0.45 / height, 0.71, 1 - 0.6 / height))
-    axes.set(xlabel=x_label, ylabel=y_label)
-    return axes
-
-
-def _drawing(title: str, axes: Axes, labels: list[str] | None = None) -> Drawing:
-    if labels:
-        columns = 1 + len(labels) // 13
-        axes.legend(axes.lines, labels, loc="upper left", bbox_to_anchor=(1, 1), ncols=columns)
-    text = io.StringIO()
-    figure = axes.figure
-    assert isinstance(figure, Figure)
-    figure.savefig(
-        text, format="svg", metadata=dict.fromkeys(("Creator", "Date", "Format", "Type"))
-    )
-    return Drawing(title, text.getvalue()[text.getvalue().index("<svg") :])
 
 
 def _path(whole: Trace, layout: Layout) -> Drawing:
     x, y, _ = whole["body.true_position"].T
-    axes = _axes(3.2, "x (m)", "y (m)")
+    axes = new_axes(3.2, "x (m)", "y (m)")
     axes.plot(x, y)
     axes.plot(x[0], y[0], "o", x[-1], y[-1], "s")
     solids = PolyCollection(layout.footprints, facecolors="#8a7d66", alpha=0.5, zorder=0)
@@ -73,12 +33,12 @@ def _path(whole: Trace, layout: Layout) -> Drawing:
     axes.update_datalim([(x[0] - 0.1, y[0] - 0.1), (x[0] + 0.1, y[0] + 0.1)])
     axes.set_aspect("equal", adjustable="datalim")
     axes.grid(alpha=0.3)
-    return _drawing("Path, seen from above", axes, ["trunk", "start", "end"])
+    return to_drawing("Path, seen from above", axes, ["trunk", "start", "end"])
 
 
-def _smoothed(time: Floats, values: Floats) -> Floats:
-    first = np.searchsorted(time, time - _SMOOTHING_SECONDS / 2)
-    last = np.searchsorted(time, time + _SMOOTHING_SECONDS / 2, side="right")
+def _smoothed(time: Floats, values: Floats, seconds: float = _SMOOTHING_SECONDS) -> Floats:
+    first = np.searchsorted(time, time - seconds / 2)
+    last = np.searchsorted(time, time + seconds / 2, side="right")
     sums = np.concatenate([[0], values.cumsum()])
     return np.asarray((sums[last] - sums[first]) / (last - first))
 
@@ -92,7 +52,7 @@ def _speeds(whole: Trace) -> Iterator[Drawing]:
     ):
         if title != "speed" and commanded.any() and not commanded[2].any():
             continue
-        axes, labels = _axes(2.4, _TIME, unit), []
+        axes, labels = new_axes(2.4, _TIME, unit), []
         for axis, name in names.items():
             if commanded.any():
                 axes.plot(whole.time, commanded[axis], "--", color=f"C{axis}", alpha=0.7)
@@ -101,18 +61,18 @@ def _speeds(whole: Trace) -> Iterator[Drawing]:
             labels.append(f"{name}, achieved")
         what = "Commanded and achieved" if commanded.any() else "Achieved"
         title = f"{what} {title} (mean over {_SMOOTHING_SECONDS:g} s)"
-        yield _drawing(title, axes, labels)
+        yield to_drawing(title, axes, labels)
 
 
 def _bands(title: str, time: Floats, rows: Mapping[str, gait.Flags]) -> Drawing:
-    axes = _axes(0.7 + 0.24 * len(rows), _TIME)
+    axes = new_axes(0.7 + 0.24 * len(rows), _TIME)
     for row, flags in enumerate(rows.values()):
         stretches = [(start, end - start) for start, end in gait.intervals(time, flags)]
         axes.broken_barh(stretches, (row - 0.35, 0.7), color="#33414e", linewidth=0)
     axes.set_yticks(range(len(rows)), list(rows))
     axes.set_ylim(len(rows) - 0.5, -0.5)
     axes.set_xlim(time[0], max(time[-1], time[0] + 1e-3))
-    return _drawing(title, axes)
+    return to_drawing(title, axes)
 
 
 def _film(name: str, frames: list[tuple[float, Pixels]]) -> Drawing:
@@ -126,7 +86,7 @@ def _film(name: str, frames: list[tuple[float, Pixels]]) -> Drawing:
         axes.imshow(image, interpolation="nearest", aspect="equal" if height > 8 else "auto")
         axes.set_title(f"{time:g} s", fontsize=8, pad=2)
         axes.set_axis_off()
-    return _drawing(f"Images of {name}", axes)
+    return to_drawing(f"Images of {name}", axes)
 
 
 def _by_side(names: list[str]) -> list[str]:
@@ -142,7 +102,7 @@ def _footfalls(recent: Trace) -> Iterator[Drawing]:
 
 
 def _raster(title: str, trace: Trace, names: list[str]) -> Drawing:
-    axes = _axes(2.6, _TIME, "neuron")
+    axes = new_axes(2.6, _TIME, "neuron")
     for name in names:
         rows = trace[name].reshape(-1, 2)
         neurons, times = rows[rows[:, 0] >= 0].T
@@ -150,39 +110,43 @@ def _raster(title: str, trace: Trace, names: list[str]) -> Drawing:
     axes.set_xlim(trace.time[0], max(trace.time[-1], trace.time[0] + 1e-3))
     title += " (no spikes)" * (not any(len(line.get_xydata()) for line in axes.lines))  # type: ignore[arg-type]
     axes.locator_params("y", integer=True)
-    return _drawing(title, axes, names if len(names) > 1 else None)
+    return to_drawing(title, axes, names if len(names) > 1 else None)
 
 
-def _module_plot(plots: Mapping[str, Plot], whole: Trace, recent: Trace) -> Drawing:
-    """Draw the plots of one title, by module."""
-    first = next(iter(plots.values()))
+def _module_plot(plots: list[tuple[str, Plot]], whole: Trace, recent: Trace) -> Drawing:
+    """Draw the plots of one title, each with its module."""
+    first = plots[0][1]
     trace = recent if first.recent else whole
     if first.raster:
-        return _raster(first.title, trace, [f"{name}.{plot.port}" for name, plot in plots.items()])
-    series = {}
-    for module, plot in plots.items():
-        port = trace.signals[f"{module}.{plot.port}"].port
-        values = trace[f"{module}.{plot.port}"].reshape(len(trace), -1).T
-        for field, column in zip(port.fields, values, strict=True):
-            shared = f"{module}.{field}" if len(plots) > 1 else field
-            series[module if port.size == 1 else shared] = column
+        return _raster(first.title, trace, [f"{name}.{plot.port}" for name, plot in plots])
+    series, one_port = {}, len({plot.port for _, plot in plots}) == 1
+    for module, plot in plots:
+        port = trace.signals[name := f"{module}.{plot.port}"].port
+        owner = module if one_port else name
+        for field, column in zip(port.fields, trace[name].reshape(len(trace), -1).T, strict=True):
+            if field in (plot.fields or port.fields):
+                shared = f"{owner}.{field}" if len(plots) > 1 else field
+                series[owner if port.size == 1 else shared] = column
     names = list(series)[:_MAX_LINES]
     title = first.title + f" (the first {len(names)} of {len(series)})" * (len(names) < len(series))
     if first.bands:
         return _bands(title, trace.time, {name: series[name] > 0.5 for name in _by_side(names)})
-    axes = _axes(2.4, _TIME, port.unit)
+    axes = new_axes(2.4, _TIME, port.unit)
     for name in names:
-        axes.plot(trace.time, series[name])
-    return _drawing(title, axes, names)
+        window = np.ptp(trace.time) / 40 * first.smoothed
+        axes.plot(
+            trace.time, _smoothed(trace.time, series[name], window) if window else series[name]
+        )
+    return to_drawing(title, axes, names)
 
 
 def intervals(
     title: str, series: Mapping[str, list[tuple[float, ...]]], x_label: str, unit: str
 ) -> Drawing:
     """Draw rows of (x, mean, low, high) as curves over `x_label`, or without one as a list."""
-    with matplotlib.rc_context(_STYLE):  # type: ignore[arg-type, unused-ignore]
+    with matplotlib.rc_context(STYLE):  # type: ignore[arg-type, unused-ignore]
         rows = len(series) * (0.16 if x_label else 0.24)
-        axes = _axes(0.8 + rows + 2 * bool(x_label), x_label or unit, unit if x_label else "")
+        axes = new_axes(0.8 + rows + 2 * bool(x_label), x_label or unit, unit if x_label else "")
         for row, points in enumerate(series.values()):
             x, mean, low, high = np.array(sorted(points)).T
             if x_label:
@@ -201,19 +165,21 @@ def intervals(
         if not x_label:
             axes.set_yticks(range(len(series)), list(series))
             axes.set_ylim(max(len(series), 1) - 0.5, -0.5)
-        return _drawing(title, axes, list(series) if x_label else None)
+        return to_drawing(title, axes, list(series) if x_label else None)
 
 
 def draw(digest: Digest) -> list[Drawing]:
     """Return the path, any images, the speeds, the footfalls and the modules' own plots."""
     whole, recent = digest.overview(), digest.recent(_DETAIL_SECONDS)
-    by_title: dict[str, dict[str, Plot]] = {}
+    by_title: dict[str, list[tuple[str, Plot]]] = {}
     for module, plots in digest.layout.plots.items():
         for plot in plots:
-            by_title.setdefault(plot.title, {})[module] = plot
-    with matplotlib.rc_context(_STYLE):  # type: ignore[arg-type, unused-ignore]
+            by_title.setdefault(plot.title, []).append((module, plot))
+    with matplotlib.rc_context(STYLE):  # type: ignore[arg-type, unused-ignore]
+        foraging = digest.foraging
+        path = [] if foraging else [_path(whole, digest.layout)]
         return [
-            _path(whole, digest.layout),
+            *(foraging_figures.draw(foraging, digest.layout) if foraging else path),
             *(_film(name, frames) for name, frames in digest.frames.items()),
             *_speeds(whole),
             *_footfalls(recent),

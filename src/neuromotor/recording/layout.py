@@ -23,8 +23,10 @@ class Layout:
     footprints: Sequence[Sequence[Sequence[float]]]
 
     @classmethod
-    def of(cls, engine: Engine, world: World) -> "Layout":
-        plots = {name: module.plots for name, module in engine.graph.modules.items()}
+    def of(cls, engine: Engine, world: World, more: Iterable[tuple[str, Plot]] = ()) -> "Layout":
+        plots = {name: list(module.plots) for name, module in engine.graph.modules.items()}
+        for name, plot in more:
+            plots[name].append(plot)
         return cls(engine.signals, plots, world.footprints()[:_MAX_FOOTPRINTS])
 
     @property

@@ -6,7 +6,7 @@ import numpy as np
 
 from neuromotor.core.trace import Trace
 from neuromotor.messages.topics import ODOMETRY
-from neuromotor.recording import gait
+from neuromotor.recording import foraging, gait
 from neuromotor.robots import geometry
 
 METRICS = {
@@ -24,6 +24,7 @@ METRICS = {
     "success": ("", "1 if the goal was reached, in a run that has one"),
     "odometry_error": ("m", "Distance between the odometry's position and the true one"),
     "late_ticks": ("", "Share of ticks that missed their wall-clock deadline"),
+    **foraging.METRICS,
 }
 
 
@@ -33,7 +34,7 @@ class Metrics:
     def __init__(self, dt: float) -> None:
         self._dt = dt
         self._start: tuple[float, float, float] | None = None
-        self._heading = self._along_trunk = 0.0
+        self._heading = self._along_trunk = self._began = 0.0
         self.values = dict.fromkeys(("turn", "max_tilt", "trunk_contact"), 0.0)
 
     def add(self, trace: Trace) -> None:
@@ -41,7 +42,7 @@ class Metrics:
         headings, positions = geometry.heading(orientation), trace["body.true_position"]
         if self._start is None:
             self._start = positions[0, 0], positions[0, 1], headings[0]
-            self._heading = headings[0]
+            self._heading, self._began = headings[0], trace.time[0]
         x, y, facing = positions[-1, 0] - self._start[0], positions[-1, 1], self._start[2]
         y -= self._start[1]
         turns = np.diff(headings, prepend=self._heading)
@@ -57,10 +58,10 @@ class Metrics:
         # Where a module of the experiment steers, the command stays 0 and means nothing.
         if commanded := np.hypot(commands[:, 0], commands[:, 1]).sum() * self._dt:
             values["commanded_distance"] = values.get("commanded_distance", 0.0) + commanded
-        if f"{ODOMETRY}.position" in trace.signals:
+        if f"{ODOMETRY}.position" in trace.signals and not self._began:
             estimate = trace[f"{ODOMETRY}.position"][-1, :2]
             values["odometry_error"] = math.dist(estimate, (values["forward"], values["sideways"]))
-        values["mean_speed"] = self._along_trunk / max(trace.time[-1], self._dt)
+        values["mean_speed"] = self._along_trunk / max(trace.time[-1] - self._began, self._dt)
         values["max_tilt"] = max(values["max_tilt"], geometry.tilt(orientation).max())
         values["trunk_contact"] += np.count_nonzero(trace["body.trunk_contact"]) * self._dt
         if "body.joint_effort" in trace.signals:

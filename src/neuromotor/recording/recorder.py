@@ -31,17 +31,21 @@ class Recorder:
         self._files = files
         self._metrics = Metrics(dt)
         self._silent = {name: s for name, s in layout.signals.items() if s.port.notice}
-        self._started = self._committed = 0.0
+        self._started = self._committed = self._origin = 0.0
+        self._dt = dt
         summary.metrics = self._metrics.values
 
     def add(self, trace: Trace) -> None:
         if not self.digest.ticks:
             # The first tick ends the start-up: under ROS, it waits for discovery.
             self._started = self._committed = time.perf_counter()
+            # A resumed run goes on from the tick before its first.
+            self._origin = max(trace.time[0] - self._dt, 0)
         self._notice(trace)
+        self._last = Trace(trace.signals, trace.time[-1:], trace.rows[-1:].copy())
         self._metrics.add(trace)
         self.digest.add(trace)
-        self.summary.sim_seconds = round(float(trace.time[-1]), 6)
+        self.summary.sim_seconds = round(float(trace.time[-1] - self._origin), 6)
         try:
             for file in self._files:
                 file.add(trace)
@@ -51,10 +55,10 @@ class Recorder:
             self._abandon_files()
             raise RunError(f"cannot write to {self.summary.folder}: {error.strerror}.") from None
 
-    def _notice(self, trace: Trace) -> None:
+    def _notice(self, trace: Trace, at_end: bool = False) -> None:
         for name, signal in list(self._silent.items()):
             values = trace.rows[:, signal.span.start]
-            for row in np.flatnonzero(values)[:1]:
+            for row in np.flatnonzero(values)[: int(signal.port.at_end == at_end)]:
                 text = signal.port.notice.format(values[row])
                 self.summary.notices.append(f"{name.split('.')[0]}, {trace.time[row]:g} s: {text}")
                 logger.warning("%s.", self.summary.notices[-1])
@@ -82,3 +86,6 @@ class Recorder:
             self._abandon_files()
         if self.digest.ticks:
             self._metrics.add_gait(self.digest.recent())
+            self._notice(self._last, at_end=True)
+            if self.digest.foraging:
+                self.summary.metrics |= self.digest.foraging.metrics()

@@ -30,6 +30,8 @@ class Camera(Sensor):
     """In pixels, which are square."""
     fov: float = Field(1.5, ge=0.01, le=3)
     """The horizontal field of view, in rad."""
+    max_range: float | None = Field(None, gt=0, le=1000)
+    """In m. It sees the sky in place of anything further away."""
 
     @property
     def focal_length(self) -> float:
@@ -63,19 +65,25 @@ class Scan(Sensor):
 
 
 class Light(Parameters):
-    max_range: float = Field(1.2, gt=0, le=1000)
-    """In m from the trunk's middle, seen from above. Walls cast no shadow."""
+    max_range: float | None = Field(None, gt=0, le=1000)
+    """In m from the trunk's middle, seen from above; by default, 8 times the robot's radius. Walls
+    cast no shadow."""
     fov: float = Field(3.1416, gt=0, le=6.284)
     """The angle that it takes in, in rad."""
 
 
 class Contact(Parameters):
     radius: float | None = Field(None, gt=0, le=100)
-    """In m from the trunk's middle. By default, that of a circle round the robot."""
+    """In m from the trunk's middle. By default the robot's radius, or on legs, 1.15 times that."""
+
+
+class Reward(Parameters):
+    reach: float | None = Field(None, gt=0, le=1000)
+    """In m from the trunk's middle, seen from above. By default, 4/3 of the robot's radius."""
 
 
 SENSORS: dict[str, type[Parameters]] = {
-    kind.__name__.lower(): kind for kind in (Camera, Scan, Light, Contact)
+    kind.__name__.lower(): kind for kind in (Camera, Scan, Light, Contact, Reward)
 }
 
 
@@ -88,3 +96,5 @@ class Sensors(Parameters):
     """Senses the nearest of the world's point lights and spotlights."""
     contact: Contact | None = None
     """A bumper round the front half, which senses static, upright solids at the trunk's height."""
+    reward: Reward | None = None
+    """Makes the lamps targets. One that is reached rewards, and is dark until another is."""

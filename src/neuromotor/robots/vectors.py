@@ -85,6 +85,12 @@ def smoothstep(part: float) -> float:
 
 
 @jitable
+def wrapped(angle: float) -> float:
+    """Return the same direction, from −π to π."""
+    return angle - math.tau * math.floor(angle / math.tau + 0.5) if math.isfinite(angle) else angle
+
+
+@jitable
 def attitude(quaternion: Floats) -> Vec:
     """Return roll, pitch and yaw of x, y, z, w. All zeros stand for no IMU, and give NaN."""
     x, y, z, w = quaternion[0], quaternion[1], quaternion[2], quaternion[3]

@@ -1,5 +1,6 @@
 """A Brian2 script as a module, whose devices are its ports."""
 
+import logging
 import time
 from typing import Any
 
@@ -12,13 +13,21 @@ from neuromotor.core.errors import RunError
 from neuromotor.core.module import Module, Plot
 from neuromotor.core.port import spans
 
+logger = logging.getLogger(__name__)
+
 _MAX_INPUT = 1e6
 _REHEARSED_STEPS = 50
 
 
 def _plot(name: str, device: Device) -> Plot:
     spikes = device.type == "recorder"
-    return Plot(f"Brain: {name}, of {device.neurons}", name, recent=spikes, raster=spikes)
+    return Plot(
+        f"Brain: {name}, of {device.neurons}",
+        name,
+        recent=spikes,
+        raster=spikes,
+        fields=("value",) * (device.type == "decoder"),
+    )
 
 
 class Brain(Module):
@@ -30,7 +39,7 @@ class Brain(Module):
     def declare(self) -> None:
         if self.params.script:
             require("brian2")
-        declared = self.params.devices
+        declared, self._told = self.params.devices, set[str]()
         sources = {name for name, device in declared.items() if isinstance(device, Source)}
         self.input_ports = {name: declared[name].port() for name in declared if name in sources}
         self.output_ports = {n: declared[n].port() for n in declared if n not in sources}
@@ -40,13 +49,19 @@ class Brain(Module):
         self.close()
         self._seed, ports = seed, (self.input_array, self.output_array)
         if not self.params.script:
-            self._network = RemoteNetwork(self.params, self.dt, seed, ports)
+            self._network = RemoteNetwork(self.params, self.dt, seed, ports, self._tell)
             return
         # Brian2 takes a second to import, and only the process that runs the script needs it.
         from neuromotor.control.spiking.network import Network
 
         places = spans(self.input_ports) | spans(self.output_ports)
-        self._network = Network(self.params, self.dt, seed, ports, places)
+        self._network = Network(self.params, self.dt, seed, ports, places, self._tell)
+
+    def _tell(self, text: str, warning: bool) -> None:
+        if text not in self._told:
+            self._told.add(text)
+            self.notices += [text.rstrip(".")] * warning
+            logger.log(logging.WARNING if warning else logging.INFO, text)
 
     def step(self) -> None:
         if not np.abs(self.input_array).max(initial=0) <= _MAX_INPUT:

@@ -1,7 +1,7 @@
 """A network that runs in a brain server."""
 
 import socket
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -12,14 +12,21 @@ from neuromotor.control.spiking.settings import BrainParams, Model
 from neuromotor.core.errors import RunError
 from neuromotor.core.port import Floats
 
+_MAX_NOTICES = 4
+
 
 class RemoteNetwork:
     """Sends a module's inputs on every tick, and waits for its outputs."""
 
     def __init__(
-        self, params: BrainParams, tick: float, seed: int, ports: tuple[Floats, Floats]
+        self,
+        params: BrainParams,
+        tick: float,
+        seed: int,
+        ports: tuple[Floats, Floats],
+        tell: Callable[[str, bool], None],
     ) -> None:
-        self._ports, self._cycle = ports, 0
+        self._ports, self._cycle, self._tell = ports, 0, tell
         self._name = f"the brain server at {params.socket or f'port {params.port}'}"
         self._connection = socket.socket(socket.AF_UNIX if params.socket else socket.AF_INET)
         self._connection.settimeout(params.load_timeout)
@@ -46,6 +53,10 @@ class RemoteNetwork:
         with self._explained():
             protocol.send(self._connection, kind, content)
             kind, content = protocol.receive(self._connection)
+            for _ in range(_MAX_NOTICES):
+                if kind == protocol.NOTICE:
+                    self._tell(content[:2000].decode(errors="replace") + ".", True)
+                    kind, content = protocol.receive(self._connection)
             if kind == protocol.ERROR:
                 raise RunError(content[:2000].decode(errors="replace"))
             if kind != expected:

@@ -60,9 +60,15 @@ class Tap:
 
 @dataclass(frozen=True)
 class LifNetwork:
-    """Everything by name. `dt` is the seconds in a step."""
+    """Everything by name.
+
+    Attributes:
+        dt: The seconds in a step.
+        caveats: Sentences on how it differs from the script that it was taken from.
+    """
 
     dt: float
     populations: dict[str, Population]
     projections: dict[str, Projection]
     taps: dict[str, Tap]
+    caveats: tuple[str, ...] = ()

@@ -1,7 +1,6 @@
 """A script's network with its devices attached, on the engine that suits it."""
 
-import logging
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -11,33 +10,32 @@ from neuromotor.control.spiking.arena import Arena
 from neuromotor.control.spiking.attaching import attach
 from neuromotor.control.spiking.devices import Source
 from neuromotor.control.spiking.fast import CompiledEngine
-from neuromotor.control.spiking.loihi.chip import CORES
 from neuromotor.control.spiking.loihi.engine import LoihiEngine
 from neuromotor.control.spiking.loihi.fitting import fit
 from neuromotor.control.spiking.reference import Brian2Engine, RandomStream
 from neuromotor.control.spiking.script import Script, load_script, own_preferences
-from neuromotor.control.spiking.settings import BrainParams, Model, require
+from neuromotor.control.spiking.settings import GRAPH_SUFFIXES, BrainParams, require
 from neuromotor.control.spiking.symbols import Untranslatable
 from neuromotor.control.spiking.translation import Translation
 from neuromotor.core.errors import ConfigError, RunError
 from neuromotor.core.port import Floats
 
-logger = logging.getLogger(__name__)
-
-_NOTABLE = 0.05
-"""A rounding error that deserves a warning."""
+Tell = Callable[[str, bool], None]
+"""Passes a remark on to the user, and whether it is a warning."""
 
 
 def build(params: BrainParams, seed: int) -> Script:
     """Build a brain's script or graph anew, with its lesions."""
     assert params.script
     path = params.script.resolve()
-    if path.suffix.lower() in (".nir", ".h5", ".hdf5"):
+    if path.suffix.lower() in GRAPH_SUFFIXES:
         require("nir")
         from neuromotor.control.spiking.nir_reading import load_graph
 
         sources = [device for device in params.devices.values() if isinstance(device, Source)]
         script = load_graph(path, params.step, {s.group for s in sources if s.is_current})
+        if any(s.variable == "x" and not s.is_current and s.weight != 1 for s in sources):
+            raise ConfigError("a spike into an Input has no weight. The graph's own weights count.")
     elif params.step:
         raise ConfigError("`step` is for NIR graphs. A script sets defaultclock.dt.")
     else:
@@ -62,7 +60,9 @@ class Network:
         seed: int,
         ports: tuple[Floats, Floats],
         places: Mapping[str, slice],
+        tell: Tell,
     ) -> None:
+        self._tell = tell
         self._names, stream = list(params.devices), RandomStream()
         with own_preferences():
             script = build(params, seed)
@@ -74,16 +74,19 @@ class Network:
             arguments = devices, arena.bytes, (*ports, state), self._clock
             self._engine: Any = None
             if params.engine == "loihi":
-                self._engine = _loihi(params, script, arguments, seed)
+                fitted = fit(script, params)
+                tell(f"{script.path.name} runs as on Loihi. {fitted}", fitted.notable)
+                self._engine = LoihiEngine(fitted.program, arguments, seed)
             elif params.engine != "brian2":
-                self._engine = _compiled(params.engine, script, arguments)
+                self._engine = _compiled(params.engine, script, arguments, tell)
             self._engine = self._engine or Brian2Engine(script, stream, arguments)
         self._recorders = np.flatnonzero(devices["kind"] == exchange.RECORDER).tolist()
         self._counts, self._capacities = devices["count"], devices["capacity"]
 
     def advance(self) -> None:
         """Run one tick."""
-        self._engine.advance()
+        if remark := self._engine.advance():
+            self._tell(f"{remark}.", True)
         self._clock[0] += self._clock[1]
         for at in self._recorders:
             if (count := self._counts[at]) > self._capacities[at]:
@@ -105,19 +108,13 @@ def _steps_in(tick: float, script: Script) -> int:
     return steps
 
 
-def _loihi(model: Model, script: Script, arguments: tuple[Any, ...], seed: int) -> LoihiEngine:
-    fitted = fit(script, model)
-    worst = max((rounding.error for rounding in fitted.roundings), default=0)
-    level = logging.WARNING if fitted.cores > CORES or worst > _NOTABLE else logging.INFO
-    logger.log(level, "%s runs as on Loihi. %s", script.path.name, fitted)
-    return LoihiEngine(fitted.program, arguments, seed)
-
-
-def _compiled(engine: str, script: Script, arguments: tuple[Any, ...]) -> CompiledEngine | None:
+def _compiled(
+    engine: str, script: Script, arguments: tuple[Any, ...], tell: Tell
+) -> CompiledEngine | None:
     try:
         return CompiledEngine(Translation(script), arguments)
     except Untranslatable as why:
         if engine == "compiled":
             raise ConfigError(f"only the brian2 engine can run {script.path}: {why}.") from None
-        logger.info("Brian2 runs %s, and not the compiled engine: %s.", script.path.name, why)
+        tell(f"Brian2 runs {script.path.name}, and not the compiled engine: {why}.", False)
         return None

@@ -55,6 +55,8 @@ def as_nir(network: LifNetwork) -> bytes:
     graph, populations = _Graph(), network.populations
     if all(tap.gain is None for tap in network.taps.values()):
         raise ConfigError("a NIR graph needs an input. Give the brain a source device.")
+    for caveat in network.caveats:
+        logger.warning(caveat)
     for name, cells in populations.items():
         graph.add(name, _neurons(cells, network.dt))
         if cells.refractory.max() > 1:

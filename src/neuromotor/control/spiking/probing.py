@@ -1,4 +1,4 @@
-"""Measures a script's network as a `LifNetwork`, by running its own code on chosen states.
+"""Measures a script's network as a `LifNetwork`, by running its own update on chosen states.
 
 That honours any way to write the equations, and the script's integration method.
 """
@@ -11,17 +11,18 @@ import brian2
 import numpy as np
 from brian2.groups.neurongroup import Resetter, StateUpdater, SubexpressionUpdater, Thresholder
 from brian2.synapses.synapses import StateUpdater as SynapseUpdater
-from brian2.synapses.synapses import SynapticPathway
-from brian2.utils.stringtools import get_identifiers
+from brian2.synapses.synapses import SummedVariableUpdater, SynapticPathway
 
 from neuromotor.control.spiking import attaching, devices
 from neuromotor.control.spiking.lif import LifNetwork, Population, Projection, Tap
+from neuromotor.control.spiking.linearity import changing
 from neuromotor.control.spiking.script import Script, own_preferences
 from neuromotor.core.errors import ConfigError
 from neuromotor.core.port import Floats
 
 _THRESHOLD = re.compile(r"\s*(\w+)\s*>(=?)(.+)")
 _EFFECT = re.compile(r"\s*(\w+?)(?:_post)?\s*([-+])=([^\n;]+);?\s*")
+Driven = set[tuple[str, str]]
 _KNOWN = (
     *(brian2.NeuronGroup, brian2.Subgroup, Thresholder, Resetter, StateUpdater),
     *(brian2.Synapses, SynapticPathway, SynapseUpdater, SubexpressionUpdater),
@@ -42,6 +43,8 @@ def members(script: Script, *kinds: type) -> Iterator[tuple[str, Any]]:
             raise ConfigError(f"{name} is switched off. Lesion its synapses instead.")
         if item.active and item.clock.dt_ != script.dt:
             raise ConfigError(f"{name} has a time step of its own.")
+        if item.active and isinstance(item, SummedVariableUpdater):
+            raise ConfigError("it passes values between groups, where only spikes can go.")
         if item.active and not isinstance(item, _KNOWN):
             raise ConfigError(f"it has a {type(item).__name__}, {name}. Use a device instead.")
         if item.active and isinstance(item, kinds):
@@ -59,26 +62,13 @@ def wiring(script: Script, synapses: Any, weight: Floats) -> Projection:
     return Projection(source, target, pre, post, weight, steps)
 
 
-def _evaluate(script: Script, owner: Any, expression: str) -> Floats:
+def _evaluate(script: Script, owner: Any, expression: str, driven: Driven) -> Floats:
     """Return an expression's value for each neuron or synapse, if it never changes."""
-    pending, variables = get_identifiers(expression), owner.variables
-    while pending:
-        variable = variables.get(name := pending.pop())
-        if hasattr(variable, "expr"):
-            pending |= get_identifiers(variable.expr)
-        elif name in ("t", "rand", "randn", "poisson", "lastspike") or (
-            variable is not None and _is_state(variable)
-        ):
-            raise ConfigError(f"'{expression.strip()}' depends on {name}, which changes.")
+    changing(expression, variables := owner.variables, driven)
     name = f"probed_{len(variables)}"
     variables.add_subexpression(name, expr=expression.strip(), dtype=np.float64)
     view = variables[name].get_addressable_value(name, owner)
     return np.broadcast_to(view.get_item(slice(None), namespace=script.namespace), len(owner))
-
-
-def _is_state(variable: Any) -> bool:
-    equations = getattr(getattr(variable, "owner", None), "equations", None)
-    return equations is not None and variable.name in equations.diff_eq_names
 
 
 class _Cells:
@@ -88,14 +78,18 @@ class _Cells:
         inlets: For each variable that spikes have been sent to, how much of it a step keeps.
     """
 
-    def __init__(self, script: Script, name: str, group: Any) -> None:
+    def __init__(self, script: Script, name: str, group: Any, driven: Driven) -> None:
         self._script, self._name, self._group = script, name, group
         match = _THRESHOLD.fullmatch(group.events.get("spike", ""))
         if not match or len(group.events) > 1 or match[1] not in group.equations:
             raise ConfigError(f"{name} needs one threshold of the form 'v > value'.")
         if group.subexpression_updater:
             raise ConfigError(f"{name} has a variable that is (constant over dt).")
-        self._v, threshold = match[1], _evaluate(script, group, match[3])
+        self._v, self.driven = match[1], driven
+        driven.add((group.name, self._v))
+        for variable in sorted(group.equations.diff_eq_names):
+            changing(group.user_equations[variable].expr.code, group.variables, driven, linear=True)
+        threshold = _evaluate(script, group, match[3], driven)
         self._threshold = np.nextafter(threshold, -np.inf) if match[2] else threshold
         self._states = list(dict.fromkeys([self._v, *sorted(group.equations.diff_eq_names)]))
         self._start = self._read()
@@ -103,8 +97,10 @@ class _Cells:
         self._rest = 0 * self._start
         bias = self._step(self._rest)
         self._matrix = np.stack([self._step(unit) - bias for unit in self._unit], axis=1)
-        self._check_linear(bias)
+        if bias[1:].any() or (self._matrix * (1 - self._unit))[1:].any():
+            raise ConfigError(f"{name} has a current that does not simply decay to 0.")
         self.inlets: dict[str, Floats] = {}
+        self.wired_to_v = False
 
     def array(self, variable: str) -> Floats:
         values: Floats = self._group.variables[variable].get_value()
@@ -113,28 +109,11 @@ class _Cells:
     def _read(self) -> Floats:
         return np.array([self.array(name) for name in self._states])
 
-    def _step(self, state: Floats, runner: Any = None) -> Floats:
+    def _step(self, state: Floats) -> Floats:
         for name, values in zip(self._states, state, strict=True):
             self.array(name)[:] = values
-        with np.errstate(all="ignore"):
-            (runner or self._group.state_updater).run()
+        self._group.state_updater.run()
         return self._read()
-
-    def _check_linear(self, bias: Floats) -> None:
-        state = np.random.default_rng(0).uniform(1, 2, bias.shape)
-        time = self._group.clock.variables["t"]
-        time.set_value(0.7183)
-        found = self._step(state)
-        time.set_value(0.0)
-        terms = self._matrix * state
-        error = np.abs(found - bias - terms.sum(axis=1))
-        if not np.all(error <= 1e-9 * (np.abs(terms).sum(axis=1) + np.abs(bias))):
-            raise ConfigError(
-                f"{self._name} has conductances, noise, or terms that are not linear or that "
-                "change with time. Only currents add up on these neurons."
-            )
-        if bias[1:].any() or (self._matrix * (1 - self._unit))[1:].any():
-            raise ConfigError(f"{self._name} has a current that does not simply decay to 0.")
 
     def inlet(self, variable: str) -> Floats:
         """Return each neuron's weight for a spike that adds 1 to a variable."""
@@ -149,24 +128,21 @@ class _Cells:
         values, steps = self.array(variable)[neurons.start : neurons.stop], []
         for level in (1, 0):
             values[:] = level
-            steps.append(np.array([self._step(self._rest), self._step(self._rest + 1)]))
-        at_rest, raised = steps[0] - steps[1]
-        if not np.allclose(at_rest, raised, 1e-6, 1e-12) or at_rest[1:].any():
+            steps.append(self._step(self._rest)[:, neurons.start : neurons.stop])
+        if not (change := steps[0] - steps[1])[0].any() or change[1:].any():
             raise ConfigError(f"{self._name}.{variable} is no current into {self._v}.")
-        return np.asarray(at_rest[0, neurons.start : neurons.stop])
+        return np.asarray(change[0])
 
     def _reset(self) -> Floats:
-        if resetter := self._group.resetter.get("spike"):
-            self.array("_spikespace")[:] = np.arange(len(self._group) + 1)
-            low, high = (self._step(self._rest + level, resetter) for level in (0, 1))
-            if np.array_equal(low[0], high[0]) and not (low[1:].any() or (high[1:] - 1).any()):
-                return np.asarray(low[0])
-        raise ConfigError(f"{self._name} needs a reset of the form '{self._v} = value', alone.")
+        code = re.sub("#.*", "", self._group.event_codes.get("spike", ""))
+        if not (match := re.fullmatch(rf"\s*{self._v}\s*=([^\n;]+);?\s*", code)):
+            raise ConfigError(f"{self._name} needs a reset of the form '{self._v} = value', alone.")
+        return _evaluate(self._script, self._group, match[1], self.driven)
 
     def _refractory(self) -> Floats:
         given = self._group._refractory
         if isinstance(given, str):
-            given = _evaluate(self._script, self._group, given)
+            given = _evaluate(self._script, self._group, given, self.driven)
         steps = np.trunc(np.asarray(given, float) / self._script.dt + 1e-3)
         if steps.max() > 1 and self._group.variables[self._v].conditional_write is None:
             raise ConfigError(f"{self._name}.{self._v} needs the flag (unless refractory).")
@@ -182,10 +158,21 @@ class _Cells:
                 f"{self._name} takes spikes by {' and '.join(self.inlets)}, which decay at "
                 "different rates. These neurons have one current: give them one time constant."
             )
-        return Population(
-            *(keep, self._matrix[0, 0], self._step(self._rest)[0], self._threshold),
-            *(self._reset(), self._refractory(), self._start[0], arriving + self._rest[0]),
-        )
+        keep_v, bias = self._matrix[0, 0], self._step(self._rest)[0]
+        reset, refractory = self._reset(), self._refractory()
+        if self.wired_to_v:
+            # Brian2's reset erases what reaches v along with a spike. So does a pause that is one
+            # step longer, if it ends where that step would have.
+            after = keep_v * reset + bias
+            longer = after < self._threshold
+            reset, refractory = np.where(longer, after, reset), refractory + longer
+        start = self._start[0], arriving + self._rest[0]
+        return Population(keep, keep_v, bias, self._threshold, reset, refractory, *start)
+
+    def wire(self, variable: str) -> Floats:
+        """As `inlet`, for synapses."""
+        self.wired_to_v |= variable == self._v
+        return self.inlet(variable)
 
 
 def _projection(script: Script, name: str, synapses: Any, cells: dict[str, _Cells]) -> Projection:
@@ -199,8 +186,8 @@ def _projection(script: Script, name: str, synapses: Any, cells: dict[str, _Cell
         )
     target = cells[script.name_of(whole(synapses.target))]
     posts = synapses.variables["_synaptic_post"].get_value()
-    added = _evaluate(script, synapses, f"{match[2]}({match[3]})")
-    return wiring(script, synapses, added * target.inlet(match[1])[posts])
+    added = _evaluate(script, synapses, f"{match[2]}({match[3]})", target.driven)
+    return wiring(script, synapses, added * target.wire(match[1])[posts])
 
 
 def _tap(script: Script, device: devices.Device, cells: Mapping[str, _Cells]) -> Tap:
@@ -225,11 +212,22 @@ def measure(script: Script, declared: Mapping[str, devices.Device]) -> LifNetwor
     with own_preferences():
         brian2.prefs.codegen.target = "numpy"
         script.prepare()
-        cells = {name: _Cells(script, name, group) for name, group in groups.items()}
+        driven = {
+            (attaching.neurons_of(script, device)[0].name, device.variable)
+            for device in declared.values()
+            if isinstance(device, devices.Source)
+        }
+        cells = {name: _Cells(script, name, group, driven) for name, group in groups.items()}
         projections = {
             name: _projection(script, name, synapses, cells)
             for name, synapses in members(script, brian2.Synapses)
         }
         taps = attaching.each_device(declared, lambda device: _tap(script, device, cells))
         populations = {name: group.population() for name, group in cells.items()}
-    return LifNetwork(script.dt, populations, projections, taps)
+    fed = {tap.population for tap in taps.values() if tap.gain is not None}
+    caveats = tuple(
+        f"As synapses go to its v, {name} misses one step of the devices' input after each spike."
+        for name in cells
+        if cells[name].wired_to_v and name in fed
+    )
+    return LifNetwork(script.dt, populations, projections, taps, caveats)

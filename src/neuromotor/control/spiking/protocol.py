@@ -10,7 +10,7 @@ from neuromotor.core.errors import RunError
 from neuromotor.core.files import MIB
 
 LOOPBACK = "127.0.0.1"
-LOAD, READY, STEP, OUTPUTS, ERROR = b"L", b"R", b"S", b"O", b"E"
+LOAD, READY, STEP, OUTPUTS, NOTICE, ERROR = KINDS = b"L", b"R", b"S", b"O", b"N", b"E"
 MAX_BYTES = 16 * MIB
 CYCLE = struct.Struct("<Q")
 _HEAD = struct.Struct("<cI")
@@ -40,6 +40,6 @@ def _exactly(connection: socket.socket, count: int) -> bytes:
 def receive(connection: socket.socket) -> tuple[bytes, bytes]:
     """Return the next frame's kind and content, or raise EOFError if the other end has left."""
     kind, size = _HEAD.unpack(_exactly(connection, _HEAD.size))
-    if kind not in (LOAD, READY, STEP, OUTPUTS, ERROR) or size > MAX_BYTES:
+    if kind not in KINDS or size > MAX_BYTES:
         raise RunError(f"got no frame of the brain protocol, or one above {MAX_BYTES // MIB} MiB.")
     return kind, _exactly(connection, size)

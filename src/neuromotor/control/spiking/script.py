@@ -72,7 +72,8 @@ class Script:
                 if owner is not None:
                     found[key] = owner, range(item.start, item.stop)
         if name not in found:
-            raise ConfigError(f"{self.path.name} has no group '{name}'. {suggest(name, found)}")
+            hint = suggest(name, [key for key in found if key in self.namespace] or found)
+            raise ConfigError(f"{self.path.name} has no group '{name}'. {hint}")
         return found[name]
 
     def name_of(self, member: Any) -> str:

@@ -14,7 +14,7 @@ import numpy as np
 
 from neuromotor.control.spiking import protocol
 from neuromotor.control.spiking.brain import Brain
-from neuromotor.control.spiking.settings import Model, require
+from neuromotor.control.spiking.settings import GRAPH_SUFFIXES, Model, require
 from neuromotor.core import files
 from neuromotor.core.document import checked
 from neuromotor.core.errors import ConfigError, NeuromotorError, RunError, explain
@@ -37,7 +37,13 @@ def _converse(connection: socket.socket, script: Path) -> None:
         {key: getattr(load, key) for key in Model.model_fields} | {"script": script}, dt=load.dt
     )
     brain.reset(load.seed)
-    protocol.send(connection, protocol.READY)
+
+    def answer(kind: bytes, content: bytes = b"") -> None:
+        while brain.notices:
+            protocol.send(connection, protocol.NOTICE, brain.notices.pop().encode())
+        protocol.send(connection, kind, content)
+
+    answer(protocol.READY)
     for cycle in map(protocol.CYCLE.pack, itertools.count()):
         kind, content = protocol.receive(connection)
         if kind != protocol.STEP or not content.startswith(cycle):
@@ -46,9 +52,7 @@ def _converse(connection: socket.socket, script: Path) -> None:
             raise RunError(f"a step must hold {len(brain.input_array)} inputs.")
         brain.input_array[:] = np.frombuffer(content[len(cycle) :], "<f8")
         brain.step()
-        protocol.send(
-            connection, protocol.OUTPUTS, cycle + brain.output_array.astype("<f8").tobytes()
-        )
+        answer(protocol.OUTPUTS, cycle + brain.output_array.astype("<f8").tobytes())
 
 
 class _Server(socketserver.ForkingMixIn, socketserver.TCPServer):
@@ -89,6 +93,11 @@ def serve_brain(
     path = files.existing_file(script)
     if (socket is None) == (port is None) or not 0 < (port or 1) < 65536:
         raise ConfigError("give either --socket, or a --port from 1 to 65535.")
+    try:
+        if path.suffix.lower() not in GRAPH_SUFFIXES:
+            compile(files.read_bytes(path, 16 * files.MIB), path, "exec")
+    except SyntaxError as error:
+        raise ConfigError(explain(error)) from None
     address = (protocol.LOOPBACK, port) if socket is None else str(socket)
     with ExitStack() as stack:
         stack.enter_context((stop := Stop()).on_signals())

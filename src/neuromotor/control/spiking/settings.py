@@ -11,6 +11,8 @@ from neuromotor.control.spiking.loihi.rule import Rule
 from neuromotor.core.errors import ConfigError
 from neuromotor.core.parameters import Parameters
 
+GRAPH_SUFFIXES = (".nir", ".h5", ".hdf5")
+
 
 def require(package: str) -> None:
     if importlib.util.find_spec(package) is None:

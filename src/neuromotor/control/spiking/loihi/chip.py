@@ -113,5 +113,5 @@ def _check(network: LifNetwork, neurons: int) -> None:
         if steps.max(initial=0) > limit:
             raise ConfigError(
                 f"{name} is {what} for {steps.max():.0f} steps of {network.dt:g} s, and the chip "
-                f"counts to {limit}. Shorten that, or raise defaultclock.dt."
+                f"counts to {limit}. Shorten that, or take a longer step."
             )

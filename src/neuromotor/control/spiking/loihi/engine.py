@@ -17,6 +17,7 @@ from neuromotor.core.kernel import Record
 from neuromotor.core.port import Floats
 
 _WRAP = 2.0**24
+_WRAPPED = "a current overflowed and changed its sign, as it would on Loihi. Weaken that input"
 
 
 class Neurons(NamedTuple):
@@ -34,12 +35,18 @@ class Neurons(NamedTuple):
 
 
 @jitable
-def _update(neurons: tuple[Floats, ...], fired: NDArray[np.uint8]) -> None:
-    """Step every neuron, in loops over so few arrays that the processor takes several at once."""
+def _update(neurons: tuple[Floats, ...], fired: NDArray[np.uint8]) -> int:
+    """Step every neuron, and count the currents that wrap round.
+
+    Each loop has so few arrays that the processor takes several neurons at once.
+    """
+    wraps = 0
     keep_u, keep_v, bias, threshold, _, v, arriving, u, wait = neurons
     for at in range(len(u)):
         current = np.trunc(np.float64(u[at]) * keep_u[at]) + arriving[at]
-        u[at], arriving[at] = current - _WRAP * np.ceil(current / _WRAP - 0.5), 0.0
+        turns = np.ceil(current / _WRAP - 0.5)
+        u[at], arriving[at] = current - _WRAP * turns, 0.0
+        wraps += turns != 0.0
     for at in range(len(u)):
         # Every threshold is below the upper limit, so a v beyond that is reset anyway.
         new = np.trunc(np.float64(v[at]) * keep_v[at]) + u[at] + bias[at]
@@ -47,6 +54,7 @@ def _update(neurons: tuple[Floats, ...], fired: NDArray[np.uint8]) -> None:
     for at in range(len(u)):
         fired[at] = v[at] > threshold[at]
         wait[at] -= np.float32(1)
+    return wraps
 
 
 @jitable
@@ -69,17 +77,17 @@ def _advance(
     taps: tuple[Any, ...],
     static: tuple[Any, ...],
     plastic: tuple[Any, ...],
-) -> None:
+) -> int:
     devices, arena, ports, clock = around
     neurons, fired, spikes = cells
     _, _, bias, _, refractory, v, arriving, _, wait = neurons
     routes, targets, weights = static
-    reached, mail = routes[3], arena.view(np.float64)
+    reached, mail, wraps = routes[3], arena.view(np.float64), 0
     for step in range(int(clock[1])):
         exchange(devices, arena, ports, clock, step)
         now = int(clock[0]) + step
         _feed(mail, taps, bias, arriving)
-        _update(neurons, fired)
+        wraps += _update(neurons, fired)
         gather(fired, spikes)
         for neuron in spikes[: spikes[-1]]:
             v[neuron], wait[neuron] = 0.0, refractory[neuron] - 1.0
@@ -89,6 +97,7 @@ def _advance(
             hit = plastic[0][3][: due(plastic[0], spikes, 0, now)]
             learning.learn(plastic[1], hit, fired, arriving, now + 1)
     exchange(devices, arena, ports, clock, int(clock[1]))
+    return wraps
 
 
 _compiled_advance = compiled(_advance)
@@ -162,9 +171,9 @@ class LoihiEngine:
         order, routes = delivery.route(pre, steps, self._count)
         return routes, table[:, order]
 
-    def advance(self) -> None:
-        """Run one tick."""
-        _compiled_advance(*self._arguments)
+    def advance(self) -> str | None:
+        """Run one tick, and return anything that the user should know."""
+        return _WRAPPED if _compiled_advance(*self._arguments) else None
 
     def state(self) -> list[Any]:
         """Return the arrays that change."""

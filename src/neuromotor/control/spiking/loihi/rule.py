@@ -63,6 +63,8 @@ class Rule(Parameters):
     """The change of a weight's mantissa on each step, such as `2^-2*x1*y0 - 2^-2*y1*x0`. Each
     product needs an event: `x0` (a spike arrives), `y0` (the target has spiked) or `u0` to `u9`
     (every 2^k steps). Its other factors are traces, and the mantissa `w`."""
+    room: float = Field(2.0, ge=1, le=1000)
+    """A weight can grow to at least this many times the largest initial one."""
     x1: Trace | None = None
     """A trace of the arriving spikes."""
     x2: Trace | None = None
