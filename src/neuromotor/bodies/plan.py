@@ -146,12 +146,12 @@ def senses(robot: Robot) -> Callable[..., None]:
 
 def constants(robot: Robot, world: World) -> Values:
     """Return the `params` of `senses`."""
-    light, contact, reward = robot.sensors.light, robot.sensors.contact, robot.sensors.reward
+    light, reward = robot.sensors.light, robot.sensors.reward
     lamps = [tuple(lamp.position[:2]) for lamp in world.lights if lamp.kind != "directional"]
     return {
         "walls": outlines(solids(world)),
         "height": robot.height,
-        "bumper": (contact and contact.radius) or robot.radius * (1.15 if robot.legs else 1),
+        "bumper": robot.bumper,
         "reach": (reward and reward.reach) or 4 / 3 * robot.radius,
         "lamps": padded(np.array(lamps, np.dtype((np.record, [("x", "f8"), ("y", "f8")])))),
         "light_range": (light and light.max_range) or 8 * robot.radius,

@@ -92,7 +92,7 @@ def checks(results: Sequence[Check]) -> None:
     from rich.console import Console
     from rich.table import Table
 
-    table = Table("result", "published", "obtained", "check", box=box.SIMPLE_HEAD)
+    table = Table("result", "expected", "obtained", "check", box=box.SIMPLE_HEAD)
     verdicts = {True: "[green]pass", False: "[red]FAIL", None: "not checked"}
     for check in results:
         table.add_row(check.result, check.published, check.obtained, verdicts[check.passed])

@@ -52,9 +52,13 @@ class Simulation:
         if experiment.resume:
             keeping.load_checkpoint(self.engine, self._identity(), experiment.resume)
         elif experiment.learned:
-            if not keeping.learners(self.engine.graph):
-                raise ConfigError("learned: no module of this experiment learns anything.")
-            keeping.load_learned(self.engine, experiment.learned)
+            self.take_learned(experiment.learned)
+
+    def take_learned(self, folder: str | Path) -> None:
+        """Give the modules what they learned in another run, until the next reset."""
+        if not keeping.learners(self.engine.graph):
+            raise ConfigError("learned: no module of this experiment learns anything.")
+        keeping.load_learned(self.engine, Path(folder))
 
     def _identity(self) -> str:
         values, robot = self.experiment.values(), self.experiment.robot.name

@@ -80,7 +80,9 @@ def _film(name: str, frames: list[tuple[float, Pixels]]) -> Drawing:
     rows = -(-len(frames) // _FILM_COLUMNS)
     figure = Figure((9, rows * (0.25 + np.clip(1.4 * height / width, 0.3, 2))))
     layout = {"left": 0.01, "right": 0.99, "bottom": 0, "top": 1 - 0.2 / figure.get_figheight()}
-    grid = figure.add_gridspec(rows, _FILM_COLUMNS, wspace=0.06, hspace=0.25, **layout)
+    grid = figure.add_gridspec(
+        rows, _FILM_COLUMNS, wspace=0.06, hspace=0.25 if height > 8 else 0.8, **layout
+    )
     for cell, (time, image) in enumerate(frames):
         axes = figure.add_subplot(grid[cell])
         axes.imshow(image, interpolation="nearest", aspect="equal" if height > 8 else "auto")

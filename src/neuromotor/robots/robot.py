@@ -67,6 +67,12 @@ class Robot:
         return float(np.hypot(*self._extent.T[:2]).max())
 
     @property
+    def bumper(self) -> float:
+        """The bumper's radius, in m. On legs it is further out than the feet, which step."""
+        contact = self.sensors.contact
+        return (contact and contact.radius) or self.radius * (1.15 if self.legs else 1)
+
+    @property
     def height(self) -> float:
         """From the ground to the top of its trunk, in m."""
         return float(np.ptp(self._extent[:, 2]))

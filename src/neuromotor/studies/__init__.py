@@ -10,6 +10,7 @@ STUDIES = {
     "walknet": "Gaits from speed alone, a turn, and the loss of a leg (Schilling 2020)",
     "mouse": "The trot, and what the spine adds to it (Walter 2021, Bing et al. 2023)",
     "spiking": "Lockstep, a Braitenberg brain, Loihi, and the fusion of two senses (Walter 2021)",
+    "dac": "Foraging with three layers, and two-phase conditioning (Verschure 2008)",
 }
 
 

@@ -88,7 +88,7 @@ class Contextual(KernelModule):
         """What the cues stand for."""
 
     kernel = staticmethod(contemplate)
-    plots = (Plot("Contextual layer: share of its memories in use", "use"),)
+    plots = (Plot("Contextual layer: share of its memories in use", "use", smoothed=True),)
 
     def declare(self) -> None:
         params = self.params

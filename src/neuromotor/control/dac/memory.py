@@ -34,6 +34,7 @@ def empty(cues: int, segments: int, sequences: int) -> Values:
         **dict.fromkeys(("actions", "triggers", "collectors"), np.zeros(blocks * _LANES)),
         "rewards": np.zeros(sequences),
         "stored": np.int64(0),
+        "tops": np.zeros(_LANES),
         "votes": np.zeros(ACTIONS),
         "sums": np.zeros(1, np.dtype((np.record, [("lanes", "f4", _LANES)]))),
     }
@@ -91,8 +92,12 @@ def consolidate(state: Record, reward: float) -> None:
 
 @jitable
 def _collect(params: Record, state: Record, prototype: Floats, used: int) -> float:
-    """Write c = (1 − m)·t, or 1 − m·t, where m is the mean mismatch. Return the greatest."""
-    sums, share, best = state.sums[0].lanes, 1.0 / len(prototype), 0.0
+    """Write c = (1 − m)·t, or 1 − m·t, where m is the mean mismatch. Return the greatest.
+
+    `tops` gets each lane's greatest, so that most lanes need no second look.
+    """
+    sums, tops, share = state.sums[0].lanes, state.tops, 1.0 / len(prototype)
+    tops[:], product, decay = 0.0, params.product, params.decay
     for number in range(-(-used // _LANES)):
         stored = state.blocks[number].prototypes
         sums[:] = 0.0
@@ -103,12 +108,11 @@ def _collect(params: Record, state: Record, prototype: Floats, used: int) -> flo
         for lane in range(_LANES):
             slot = np.uint64(number * _LANES + lane)
             mismatch, trigger = sums[lane] * share, state.triggers[slot]
-            value = (1.0 - mismatch) * trigger if params.product else 1.0 - mismatch * trigger
-            state.collectors[slot] = value if trigger > 0.0 else 0.0
-            state.triggers[slot] += params.decay * (1.0 - trigger) if trigger > 0.0 else 0.0
-    for at in range(np.uint64(used)):
-        best = state.collectors[at] if state.collectors[at] > best else best
-    return best
+            value = (1.0 - mismatch) * trigger if product else 1.0 - mismatch * trigger
+            state.collectors[slot] = value = value if trigger > 0.0 else 0.0
+            state.triggers[slot] += decay * (1.0 - trigger) if trigger > 0.0 else 0.0
+            tops[lane] = value if value > tops[lane] else tops[lane]
+    return float(tops.max())
 
 
 @jitable
@@ -124,24 +128,29 @@ def _choose(params: Record, state: Record) -> int:
 
 
 @jitable
+def _vote(params: Record, state: Record, slot: int) -> None:
+    segments = len(state.recent)
+    distance = segments - slot % segments
+    worth = 1.0 / distance
+    if params.rule == SEC:
+        worth = state.rewards[slot // segments] * math.exp(-distance / (0.9 * segments))
+    state.votes[int(state.actions[slot]) + MAX_ACTION] += state.collectors[slot] * worth
+    if distance > 1:
+        base = state.triggers[slot + 1] if params.rule == SEC else 1.0
+        state.triggers[slot + 1] = max(base + (params.priming - 1.0), 1e-9)
+
+
+@jitable
 def recall(params: Record, state: Record, prototype: Floats) -> tuple[int, int]:
     """Let the segments that match vote, and prime their successors. Return count and action."""
-    segments, count = len(state.recent), 0
-    used = min(state.stored, len(state.rewards)) * segments
+    used, count = min(state.stored, len(state.rewards)) * len(state.recent), 0
     best = _collect(params, state, prototype, used)
     least = best if params.rule == DAC3 else params.closeness * best
     state.votes[:] = 0.0
-    for slot in range(np.uint64(used if best > params.threshold else 0)):
-        collector = state.collectors[slot]
-        if collector < least or collector <= params.threshold or (count and params.rule == DAC3):
-            continue
-        count, distance = count + 1, segments - int(slot) % segments
-        worth = 1.0 / distance
-        if params.rule == SEC:
-            worth = state.rewards[int(slot) // segments] * math.exp(-distance / (0.9 * segments))
-        state.votes[int(state.actions[slot]) + MAX_ACTION] += collector * worth
-        if distance > 1:
-            after = slot + np.uint64(1)
-            base = state.triggers[after] if params.rule == SEC else 1.0
-            state.triggers[after] = max(base + (params.priming - 1.0), 1e-9)
+    for lane in range(_LANES):
+        for slot in range(lane, used if state.tops[lane] >= least else 0, _LANES):
+            collector, room = state.collectors[slot], params.rule != DAC3 or not count
+            if collector >= least and collector > params.threshold and room:
+                _vote(params, state, slot)
+                count += 1
     return count, _choose(params, state) - MAX_ACTION if count else 0
