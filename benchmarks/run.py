@@ -5,6 +5,7 @@ import os
 import sys
 import tempfile
 
+import dac
 import embedded
 import gazebo
 import mouse
@@ -23,6 +24,8 @@ BENCHMARKS = {
     "camera": mouse.camera,
     "brain": spiking.engines,
     "brain-hector": spiking.on_hector,
+    "dac": dac.population,
+    "recall": dac.recall,
     "gazebo": gazebo.walk,
     "ros": ros_host.lockstep,
     "start": start_up.first_tick,

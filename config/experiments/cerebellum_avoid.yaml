@@ -9,7 +9,8 @@ start:
 
 sensors:
   camera: false
-  scan: {xyz: [0, 0, 0.05], count: 3, fov: 0.698, rate: 100}
+  # Wide enough to see a wall that a broad robot would only graze.
+  scan: {xyz: [0, 0, 0.05], count: 7, fov: 2.1, rate: 100}
   contact: {}
 
 modules:

@@ -22,6 +22,7 @@ from neuromotor.studies.checking import interval, strict_sweep
 _TONES = list("ABCDE")
 _MS = 0.001
 _EARLY = 5
+_THREE_RAYS = {"sensors.scan.count": 3, "sensors.scan.fov": 0.698}
 
 
 def _trials(
@@ -169,7 +170,8 @@ def _sixty(simulation: Simulation) -> dict[str, float]:
 
 def avoidance(robot: str, seeds: range, progress: Progress | None) -> Iterator[Check]:
     row, trial, limit = (22, _two_hundred, 5) if robot == "disc" else (23, _sixty, 10)
-    options = {"grid": {"cerebellum.plastic": [True, False]}, "set": {"robot": robot}}
+    changes = {"robot": robot, **(_THREE_RAYS if robot == "disc" else {})}
+    options = {"grid": {"cerebellum.plastic": [True, False]}, "set": changes}
     cases = strict_sweep("cerebellum_avoid", trial=trial, seeds=seeds, progress=progress, **options)
     early, late, fixed = (
         np.array(cases[case].values(key)) for case, key in ((0, "early"), (0, "late"), (1, "late"))

@@ -39,7 +39,7 @@ _RECALL_ON_LEGS = 1000
 Results = list[dict[str, Floats]]
 
 
-def _forage(simulation: Simulation, cycles: int = 5) -> dict[str, float]:
+def forage(simulation: Simulation, cycles: int = 5) -> dict[str, float]:
     foraging, tick = Foraging(), simulation.experiment.settings.tick
     while not foraging.phases or foraging.phases[-1].cycle < cycles:
         foraging.add(simulation.advance(round(_BLOCK * tick, 6) + tick * (not foraging.phases)))
@@ -61,12 +61,12 @@ def _on_legs(simulation: Simulation) -> dict[str, float]:
     settings = simulation.experiment.settings
     layers = {"dac.layers": simulation.experiment.values()["modules"]["dac"]["layers"]}
     with Simulation(load("dac_forage", seed=settings.seed, set=layers)) as disc:
-        _forage(disc)
+        forage(disc)
         with tempfile.TemporaryDirectory() as folder:
             disc.save(folder)
             if keeping.learners(simulation.engine.graph):
                 simulation.take_learned(folder)
-    return _forage(simulation, cycles=1)
+    return forage(simulation, cycles=1)
 
 
 def _results(
@@ -125,7 +125,7 @@ def _control(seed: int) -> Check:
     weights = []
     for change in ({"dac.layers": "adaptive"}, {"dac.selection.obey_contextual": False}):
         with Simulation(load("dac_forage", seed=seed, set=change)) as simulation:
-            _forage(simulation)
+            forage(simulation)
             weights.append(simulation.engine.graph.modules["adaptive"].learned()["weights"].copy())
     same = np.array_equal(*weights)
     return Check("13 contextual ignored", "same weights", "same" if same else "different", same)
@@ -134,7 +134,7 @@ def _control(seed: int) -> Check:
 def in_the_plane(quick: bool, seed: int, progress: Progress | None) -> Iterator[Check]:
     def arena(robots: int, grid: Mapping[str, Any], **changes: Any) -> Results:
         seeds = range(seed, seed + robots)
-        return _results("dac_forage", _forage, seeds, progress, grid=grid, set=changes)
+        return _results("dac_forage", forage, seeds, progress, grid=grid, set=changes)
 
     some = 10 if quick else 100
     yield from _layers(arena(30 if quick else 1000, {"dac.layers": LAYERS}))

@@ -1,0 +1,44 @@
+"""The two-phase model of conditioning."""
+
+import numpy as np
+import pytest
+
+from neuromotor import ConfigError, Simulation, load, run
+from neuromotor.studies import conditioning
+
+
+def test_the_expected_effects_hold():
+    checks = list(conditioning.without_a_robot(range(100)))
+    assert [check for check in checks if not check.passed] == []
+    assert len(checks) == 15
+
+
+def test_the_cortex_passes_on_only_the_tone_that_matters_and_the_cerebellum_times_it():
+    heard, passed = [], []
+    with Simulation("conditioning") as simulation:
+        for _ in range(600):
+            trial = simulation.advance(2)
+            heard.append(trial["schedule.cues"][0].argmax())
+            passed.append(trial["cortex.salient"].any())
+    heard, passed = np.array(heard), np.array(passed)
+    assert passed[-100:].tolist() == (heard[-100:] == 2).tolist()
+    assert not passed[100:200].any()
+    assert trial["cerebellum.latency"][-1] == pytest.approx(0.3, abs=0.05)
+
+
+def test_the_cerebellum_stops_the_robot_before_walls_and_keeps_that():
+    first = run(load("cerebellum_avoid", duration=900), record=False)
+    with Simulation(load("cerebellum_avoid", learned=first.folder, seed=1)) as simulation:
+        trace = simulation.advance(400)
+    assert first.metrics["trunk_contact"] > 0
+    assert trace["avoidance.encounters"][-1] >= 5
+    assert not trace["body.trunk_contact"].any()
+
+
+@pytest.mark.parametrize(
+    ("phase", "cause"),
+    [({"trials": ["F+"]}, "no cue 'F'"), ({"trials": ["A+"], "interval": 2}, "shorter than")],
+)
+def test_an_impossible_schedule_is_refused(phase, cause):
+    with pytest.raises(ConfigError, match=cause):
+        load("conditioning", set={"schedule.phases": [phase]})
