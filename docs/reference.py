@@ -10,9 +10,12 @@ from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 from pydantic_core import to_jsonable_python
 
-from neuromotor import ImagePort, Port, load
+from neuromotor import ImagePort, Module, Port, load
 from neuromotor.bodies import generators, terrain
+from neuromotor.bodies.trials import Trials
 from neuromotor.control import outside
+from neuromotor.control.conditioning import schedule
+from neuromotor.control.dac.group import Dac
 from neuromotor.control.quadruped.group import Quadruped
 from neuromotor.control.quadruped.pilot import OpenLoop
 from neuromotor.control.spiking import devices
@@ -67,11 +70,36 @@ def ports(sides: Mapping[str, Mapping[str, Port]]) -> str:
     return table(["Port", "Direction", "Fields", "Unit", "Meaning"], rows)
 
 
+def module(title: str, example: Module, without: Collection[str] = ()) -> Iterator[str]:
+    yield f"{title}\n\n{inspect.getdoc(example)}"
+    if example.Params.model_fields.keys() - without:
+        yield keys(example.Params, without)
+    yield ports({"in": example.input_ports, "out": example.output_ports})
+
+
+def learning() -> Iterator[str]:
+    forage, trials, avoid = (
+        load(name).graph().modules for name in ("dac_forage", "conditioning", "cerebellum_avoid")
+    )
+    exposed = ", ".join(f"`{port}`" for port in Dac.exposed)
+    yield f"### `dac`\n\n{Dac.__doc__} As a group it has the ports {exposed}.\n\n{keys(Dac.Params)}"
+    for name in ("perception", "reactive", "adaptive", "contextual", "selection"):
+        yield from module(f"#### `{name}`", forage[name], ["perception"])
+    yield from module("### `forage_protocol`", forage["protocol"])
+    yield from module("### `conditioning_schedule`", trials["schedule"])
+    yield f"An entry of `phases`:\n\n{keys(schedule.Phase)}"
+    yield from module("### `rescorla_wagner`", trials["amygdala"])
+    yield from module("### `auditory_cortex`", trials["cortex"])
+    yield from module("### `cerebellum`", trials["cerebellum"])
+    yield from module("### `avoidance`", avoid["avoidance"])
+
+
 def sections() -> Iterator[str]:
     yield "# Reference\n\n`make docs` writes this page from the code. Fields are examples."
     yield f"## Experiment file\n\n{keys(schema.Settings)}"
     for title, model in {
         "`start`": schema.Start,
+        "`planar`": schema.Planar,
         "An entry of `modules`": schema.ModuleEntry,
         "An entry of `transfer`": schema.TransferEntry,
         "An entry of `connections`": schema.ConnectionEntry,
@@ -82,7 +110,7 @@ def sections() -> Iterator[str]:
         yield f"### {title}\n\n{keys(model)}"
     yield f"## Terrains\n\nAll have these keys.\n\n{keys(terrain.Terrain)}"
     shared = keys(terrain.Patch, terrain.Terrain.model_fields)
-    yield f"All but `flat` and `maze` also have these.\n\n{shared}"
+    yield f"All but `flat`, `maze` and `arena` also have these.\n\n{shared}"
     for name, kind in generators.TERRAINS.items():
         yield f"### `{name}`\n\n{inspect.getdoc(kind)}"
         if kind.model_fields.keys() - terrain.Patch.model_fields.keys():
@@ -97,11 +125,8 @@ def sections() -> Iterator[str]:
         yield ports({"in": modules[name].input_ports, "out": modules[name].output_ports})
     wheels = load("drive").graph().modules
     for name in ("body", "safety", "odometry"):
-        module = wheels[name]
-        yield f"### `{name}` on wheels\n\n{inspect.getdoc(module)}"
-        if name == "body":
-            yield keys(module.Params)
-        yield ports({"in": module.input_ports, "out": module.output_ports})
+        yield from module(f"### `{name}` on wheels", wheels[name])
+    yield f"### `body.trials`\n\n{Trials.__doc__}\n\n{keys(Trials)}"
     exposed = ", ".join(f"`{port}`" for port in Walknet.exposed)
     yield f"### `walknet`\n\n{Walknet.__doc__} As a group it has the ports {exposed}."
     yield keys(Walknet.Params)
@@ -118,17 +143,15 @@ def sections() -> Iterator[str]:
         yield f"#### `{name}`\n\n{inspect.getdoc(maze[name])}"
         yield ports({"in": maze[name].input_ports, "out": maze[name].output_ports})
     others = load("tripod_rubble").graph().modules
-    for kind, module in {
+    for kind, example in {
         "tripod": others["tripod"],
         "leg_odometry": others["odometry"],
         "wall_follower": maze["navigator"],
         "subscriber": outside.Subscriber({"topic": "example"}),
         "publisher": outside.Publisher({"topic": "example"}),
     }.items():
-        yield f"### `{kind}`\n\n{inspect.getdoc(module)}"
-        if module.Params.model_fields:
-            yield keys(module.Params)
-        yield ports({"in": module.input_ports, "out": module.output_ports})
+        yield from module(f"### `{kind}`", example)
+    yield from learning()
     yield f"### `brain`\n\n{Brain.__doc__}\n\n{keys(Brain.Params)}"
     yield f"An entry of `learning`:\n\n{keys(rule.Rule)}\n\nA trace:\n\n{keys(rule.Trace)}"
     yield f"Every device has these keys.\n\n{keys(devices.Device)}"
@@ -149,6 +172,7 @@ def sections() -> Iterator[str]:
         "`sensors.scan`": sensors.Scan,
         "`sensors.light`": sensors.Light,
         "`sensors.contact`": sensors.Contact,
+        "`sensors.reward`": sensors.Reward,
         "`trunk`": profile.Frame,
         "`seat`": profile.Seat,
         "`step`": profile.Step,

@@ -21,6 +21,7 @@ OPTIONS = {
     "sim": ("", "mujoco, gazebo or planar, in place of the experiment's."),
     "duration": ("", "Simulated seconds, or 0 for no end, in place of the experiment's."),
     "seed": ("", "In place of the experiment's."),
+    "learned": ("", "A run's folder. The modules begin with what they learned there."),
     "rate": ("1", "The real-time factor; 0 is as fast as possible."),
     "out": ("", "A new or empty folder for the run. By default, one under ./runs."),
     "namespace": ("", "For all nodes and topics."),

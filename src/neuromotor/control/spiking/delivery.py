@@ -1,4 +1,8 @@
-"""Finds the synapses that spikes reach on each step, for the compiled and the Loihi engine."""
+"""Finds the synapses that spikes reach on each step, for the compiled and the Loihi engine.
+
+A delayed spike waits until its synapses are due. Where they only add up, it reaches them all at
+once, which is faster, and their weights wait in a *ring*: a row of sums for each coming step.
+"""
 
 from typing import Any
 
@@ -6,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from neuromotor.core.fusion import jitable
+from neuromotor.core.port import Floats
 
 Integers = NDArray[np.integer[Any]]
 Routes = tuple[Integers, Integers, Integers, Integers]
@@ -36,20 +41,36 @@ def narrow(targets: Integers) -> Integers:
     return targets.astype(np.uint16 if targets.max(initial=0) < 2**16 else np.uint32)
 
 
+def ring(post: Integers, steps: Integers, targets: int) -> tuple[Floats, Integers]:
+    """Return an empty ring, and each synapse's place in it, counted from the present row."""
+    return np.zeros((1 + steps.max(initial=0)) * targets), narrow(steps * np.int64(targets) + post)
+
+
+@jitable
+def ahead(sums: Floats, present: int, place: int) -> int:
+    """Return where a synapse adds its weight, when the present row begins at `present`."""
+    at, size = np.uint64(present) + np.uint64(place), np.uint64(len(sums))
+    return at - size if at >= size else at  # type: ignore[return-value]
+
+
 def flags(count: int) -> NDArray[np.uint8]:
-    """Return what `gather` takes for this many neurons."""
-    return np.zeros(-(-count // 8) * 8, np.uint8)
+    """Return what `gather` takes for this many neurons: their flags, and as much room again."""
+    return np.zeros(-(-count // 8) * 16, np.uint8)
 
 
 @jitable
 def gather(flags: NDArray[np.uint8], spikes: Integers) -> None:
     """List the neurons whose flag is set, with their count at the end, as Brian2 does."""
-    words, count = flags.view(np.uint64), 0
-    for word in range(len(words)):
-        if words[word]:
-            for neuron in range(8 * word, 8 * word + 8):
-                spikes[count] = neuron
-                count += int(flags[neuron])
+    # First the words that have any, and then their neurons. Neither needs a branch.
+    words, size, listed, count = flags.view(np.uint64), len(flags) // 16, 0, 0
+    for word in range(size):
+        words[np.uint64(size + listed)] = word
+        listed += int(words[word] != 0)
+    for word in words[size : size + listed]:
+        for bit in range(8):
+            neuron = np.uint64(8) * word + np.uint64(bit)
+            spikes[np.uint64(count)] = neuron
+            count += int(flags[neuron])
     spikes[-1] = count
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from neuromotor.control.spiking.delivery import due, gather
+from neuromotor.control.spiking.delivery import ahead, due, gather
 from neuromotor.control.spiking.exchange import exchange
 from neuromotor.control.spiking.translation import Translation
 from neuromotor.core.fusion import announced, compiled_source, jitable
@@ -26,7 +26,7 @@ class CompiledEngine:
     """
 
     def __init__(self, translation: Translation, arguments: tuple[Any, ...]) -> None:
-        helpers = (exchange, gather, due, timestep, clip)
+        helpers = (exchange, gather, due, ahead, timestep, clip)
         names = {"math": math, "np": np, **{helper.__name__: helper for helper in helpers}}
         source, symbols = translation.source(), translation.symbols
         numbers = np.array(symbols.constants, float), np.array(symbols.sizes, np.int64)

@@ -5,6 +5,7 @@ reset and each synapse. Here they go into loops with the same schedule. Sizes, w
 named constants stay data, so a network that differs only in those compiles nothing.
 """
 
+import re
 from typing import Any
 
 import brian2
@@ -12,6 +13,7 @@ import numpy as np
 from brian2.groups.neurongroup import Resetter, StateUpdater, Thresholder
 from brian2.stateupdaters.exponential_euler import get_conditionally_linear_system
 from brian2.synapses.synapses import SynapticPathway
+from brian2.utils.stringtools import get_identifiers
 
 from neuromotor.control.spiking import delivery
 from neuromotor.control.spiking.script import Script
@@ -34,6 +36,12 @@ for event in range(due(({routes}, {reached}), {spikes}, {first}, now)):
     synapse = {reached}[event]
     i = {targets}[synapse]
 {code}"""
+_ADDITION = re.compile(r"(a\d+)\[i\]( [-+]= (?:(?!\[i\]|\bt\b|\bnow\b|\bl\d).)+)")
+"""A line that only adds something to its target which is the same at any time."""
+_EMPTYING = """
+for i in range({count}):
+    {variable}[i] += {sums}[np.uint64(present) + np.uint64(i)]
+    {sums}[np.uint64(present) + np.uint64(i)] = 0.0"""
 
 
 def _is_linear(group: Any) -> bool:
@@ -137,15 +145,42 @@ class Translation:
         steps = (delays / self.script.dt + 0.5).astype(np.int32)
         if steps.min(initial=0) < 0:
             raise ValueError("a delay is negative or not a number")
-        order, routes = delivery.route(pre - source.start, steps, len(source))
         indices = {"_idx": "synapse", "_postsynaptic_idx": "i"}
+        order, routes = delivery.route(pre - source.start, steps, len(source))
         once, code = self.symbols.code(pathway, synapses, indices, {"synapse": order})
+        targets, after, group = delivery.narrow(post[order]), "", synapses.target
+        addition = _ADDITION.fullmatch("\n".join(code))
+        if addition and len(routes[1]) > 1 and self._is_current(addition[1], group):
+            count = len(getattr(group, "source", group))
+            # The synapses are in the order of their sources already.
+            _, routes = delivery.route(pre[order] - source.start, 0 * steps, len(source))
+            sums, targets = delivery.ring(post[order], steps[order], count)
+            self.histories.append(sums)
+            names = {"sums": self.symbols.array(sums), "count": self.symbols.size(count)}
+            once = ["present = now * {count} % len({sums})".format(**names)]
+            code = ["{sums}[ahead({sums}, present, i)]".format(**names) + addition[2]]
+            after = _EMPTYING.format(variable=addition[1], **names)
         self.histories.append(routes[0])
         parts = {
             "routes": ", ".join(map(self.symbols.array, routes[:3])),
             "reached": self.symbols.array(routes[3]),
             "spikes": self.symbols.shared(source.variables["_spikespace"]),
             "first": self.symbols.size(source.start),
-            "targets": self.symbols.array(delivery.narrow(post[order])),
+            "targets": self.symbols.array(targets),
+            "code": "\n".join(_indented(code, 1)),
         }
-        return once + _PATHWAY.format(code="\n".join(_indented(code, 1)), **parts).splitlines()
+        return once + (_PATHWAY.format(**parts) + after).splitlines()
+
+    def _is_current(self, array: str, target: Any) -> bool:
+        """Tell whether an array is integrated, and no threshold or reset compares or sets it.
+
+        The ring rounds a sum's last digit in another way than Brian2. On any other variable, round
+        weights could add up to exactly a threshold, where that digit decides.
+        """
+        group = getattr(target, "source", target)
+        codes = " ".join([*group.events.values(), *group.event_codes.values()])
+        named = get_identifiers(codes)
+        if named & set(group.equations.subexpr_names):
+            return False
+        currents = sorted(group.equations.diff_eq_names - named)
+        return any(self.symbols.shared(group.variables[name]) == array for name in currents)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from neuromotor.control.spiking import delivery
-from neuromotor.control.spiking.delivery import Integers, due, gather
+from neuromotor.control.spiking.delivery import Integers, ahead, due, gather
 from neuromotor.control.spiking.exchange import DEVICE, exchange
 from neuromotor.control.spiking.lif import LifNetwork, Population
 from neuromotor.control.spiking.loihi import learning
@@ -29,19 +29,18 @@ class Neurons(NamedTuple):
     threshold: Floats
     refractory: Floats
     v: Floats
-    arriving: Floats
     u: Floats
     wait: Floats
 
 
 @jitable
-def _update(neurons: tuple[Floats, ...], fired: NDArray[np.uint8]) -> int:
+def _update(neurons: tuple[Floats, ...], arriving: Floats, fired: NDArray[np.uint8]) -> int:
     """Step every neuron, and count the currents that wrap round.
 
     Each loop has so few arrays that the processor takes several neurons at once.
     """
     wraps = 0
-    keep_u, keep_v, bias, threshold, _, v, arriving, u, wait = neurons
+    keep_u, keep_v, bias, threshold, _, v, u, wait = neurons
     for at in range(len(u)):
         current = np.trunc(np.float64(u[at]) * keep_u[at]) + arriving[at]
         turns = np.ceil(current / _WRAP - 0.5)
@@ -79,23 +78,25 @@ def _advance(
     plastic: tuple[Any, ...],
 ) -> int:
     devices, arena, ports, clock = around
-    neurons, fired, spikes = cells
-    _, _, bias, _, refractory, v, arriving, _, wait = neurons
+    neurons, sums, fired, spikes = cells
+    _, _, bias, _, refractory, v, _, wait = neurons
     routes, targets, weights = static
     reached, mail, wraps = routes[3], arena.view(np.float64), 0
     for step in range(int(clock[1])):
         exchange(devices, arena, ports, clock, step)
         now = int(clock[0]) + step
+        present, coming = now * len(v) % len(sums), (now + 1) * len(v) % len(sums)
+        arriving = sums[present : present + len(v)]
         _feed(mail, taps, bias, arriving)
-        wraps += _update(neurons, fired)
+        wraps += _update(neurons, arriving, fired)
         gather(fired, spikes)
         for neuron in spikes[: spikes[-1]]:
             v[neuron], wait[neuron] = 0.0, refractory[neuron] - 1.0
         for event in range(due(routes, spikes, 0, now)):
-            arriving[targets[reached[event]]] += weights[reached[event]]
+            sums[ahead(sums, coming, targets[reached[event]])] += weights[reached[event]]
         if len(plastic[1][0]):
             hit = plastic[0][3][: due(plastic[0], spikes, 0, now)]
-            learning.learn(plastic[1], hit, fired, arriving, now + 1)
+            learning.learn(plastic[1], hit, fired, sums[coming:], now + 1)
     exchange(devices, arena, ports, clock, int(clock[1]))
     return wraps
 
@@ -110,6 +111,7 @@ class LoihiEngine:
         arguments: Those of `exchange`, but for the step. The devices are moved to the chip.
 
     Attributes:
+        sums: The ring of weights that are on their way.
         spikes: Those of the last step, with their count last.
         plasticity: The synapses that learn.
     """
@@ -120,18 +122,25 @@ class LoihiEngine:
         # Single precision holds the chip's 24 bits, and halves the wait for memory.
         narrow = [self._joined(name).astype(np.float32) for name in Neurons._fields[:6]]
         zeros = np.zeros((2, self._count), np.float32)
-        self.neurons = Neurons._make([*narrow, self._joined("arriving"), *zeros])
+        self.neurons = Neurons._make([*narrow, *zeros])
         devices, _, ports, clock = arguments
         arena, self.spikes, taps = self._move(devices)
-        routes, table = self._synapses([n for n, w in program.weights.items() if not w.rule])
-        static = routes, delivery.narrow(table[2].astype(np.int64)), table[4].astype(np.float32)
+        table = self._synapses([n for n, w in program.weights.items() if not w.rule])
+        pre, post, steps = table[1:4].astype(np.int64)
+        order, routes = delivery.route(pre, 0 * steps, self._count)
+        self.sums, places = delivery.ring(post, steps, self._count)
+        self.sums[: self._count] = self._joined("arriving")
+        static = routes, places[order], table[4, order].astype(np.float32)
         names = [name for name, weights in program.weights.items() if weights.rule]
-        learners, table = self._synapses(names)
+        table = self._synapses(names)
+        pre, _, steps = table[1:4].astype(np.int64)
+        order, learners = delivery.route(pre, steps, self._count)
+        table = table[:, order]
         self.plasticity = learning.plasticity([program.weights[n] for n in names], table, seed)
-        cells = tuple(self.neurons), delivery.flags(self._count), self.spikes
+        cells = tuple(self.neurons), self.sums, delivery.flags(self._count), self.spikes
         around = devices, arena, ports, clock
         self._arguments = around, cells, taps, static, (learners, self.plasticity)
-        self._state = [arena, *self.neurons, routes[0], learners[0], *self.plasticity[:4]]
+        self._state = [arena, *self.neurons, self.sums, learners[0], *self.plasticity[:4]]
         with announced("the Loihi engine"):
             _compiled_advance((devices[:0], arena, ports, 0 * clock), *self._arguments[1:])
 
@@ -158,18 +167,15 @@ class LoihiEngine:
         biases = self._joined("bias"), np.zeros(self._count)
         return arena, spikes, (neurons, np.array(gains, float), spiking, driven, *biases)
 
-    def _synapses(self, names: list[str]) -> tuple[delivery.Routes, Floats]:
-        """Return routes, and the rows number of the name, pre, post, delay, weight and mantissa."""
+    def _synapses(self, names: list[str]) -> Floats:
+        """Return the rows number of the name, pre, post, delay, weight and mantissa."""
         parts: list[Floats] = [np.zeros((6, 0))]
         for number, name in enumerate(names):
             each = self._program.network.projections[name]
             ends = each.pre + self._firsts[each.source], each.post + self._firsts[each.target]
             values = each.delay, each.weight, self._program.weights[name].mantissa
             parts.append(np.array([np.full(len(each.pre), number), *ends, *values]))
-        table = np.hstack(parts)
-        pre, steps = table[[1, 3]].astype(np.int64)
-        order, routes = delivery.route(pre, steps, self._count)
-        return routes, table[:, order]
+        return np.hstack(parts)
 
     def advance(self) -> str | None:
         """Run one tick, and return anything that the user should know."""
@@ -190,7 +196,7 @@ def lone_neuron(
     engine = LoihiEngine(program, (np.zeros(0, DEVICE), None, ports, clock), 0)
 
     def step(weight: float) -> tuple[int, int, int]:
-        engine.neurons.arriving[0] = weight
+        engine.sums[0] = weight
         engine.advance()
         return int(engine.neurons.u[0]), int(engine.neurons.v[0]), int(engine.spikes[-1])
 
