@@ -5,13 +5,13 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from neuromotor import ConfigError, Simulation, load, read_run, report, resumed, run
+from neuromotor import ConfigError, Simulation, load, read_run, report, resumed, run, write_terrain
 from neuromotor.control.dac.adaptive import Adaptive
 from neuromotor.control.dac.contextual import Contextual
 from neuromotor.control.dac.perception import Perception
 from neuromotor.studies import foraging
 
-from support import cli, simulate
+from support import MODULES, cli, simulate
 
 
 def test_perception_reads_hues_by_direction_from_any_camera():
@@ -134,6 +134,19 @@ def test_a_resumed_run_equals_one_that_was_never_interrupted(robot, half):
         run(resumed(first.folder))
 
 
+def test_a_run_with_a_users_random_module_resumes_unless_its_world_has_changed():
+    write_terrain("arena", "arena.sdf")
+    changes = {"world": "arena.sdf", "set": {"modules.noise": {"type": f"{MODULES}:Noise"}}}
+    first = run(load("dac_forage", duration=1, **changes))
+    rest = read_run(run(resumed(first.folder, 2)).folder)["noise.value"]
+    assert np.array_equal(rest, simulate("dac_forage", 2.1, **changes)["noise.value"][11:])
+    write_terrain("arena", "arena.sdf", force=True, values={"size": 6})
+    with pytest.raises(ConfigError, match="world and module files with the checksum"):
+        run(resumed(first.folder, 2))
+    with pytest.raises(ConfigError, match=r"two lamps are 1\.6 m apart"):
+        load("dac_forage", world="arena.sdf", robot="hector", sim="planar")
+
+
 @pytest.fixture
 def trained():
     return run(load("dac_forage", duration=400), record=False).folder
@@ -164,7 +177,10 @@ def test_a_damaged_or_mismatched_memory_is_refused_with_its_cause(trained):
     path.write_bytes(content[:-200])
     refused("contextual.npz is cut short or damaged")
     path.unlink()
-    refused("has no contextual.npz")
+    summary = run(load("dac_forage", learned=trained, duration=1), record=False)
+    assert "contextual: it starts afresh" in str(summary.notices)
+    (trained / "learned/adaptive.npz").unlink()
+    refused("has nothing that adaptive or contextual has learned")
     done = cli("run", "dac_forage", "--learned", trained, "--out", "never")
     assert (done.returncode, Path("never").exists()) == (2, False)
 

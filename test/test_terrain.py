@@ -20,7 +20,9 @@ def height_map(pixels, extra=""):
 
 @pytest.mark.parametrize("kind", generators.TERRAINS)
 def test_a_written_terrain_is_the_one_that_runs(kind):
-    own = {"flat": {"friction": 0.3}, "maze": {"cell": 3}}.get(kind, {"start": 0.3})
+    own = {"flat": {"friction": 0.3}, "maze": {"cell": 3}, "arena": {"scale": 5}}.get(
+        kind, {"start": 0.3}
+    )
     write_terrain(kind, "a b/w.sdf", values={"seed": 3, **own})
     given = {"terrain": kind, "seed": 3, **own}
     runs = (

@@ -30,3 +30,6 @@ connections:
   - {from: avoidance.us, to: cerebellum.us}
   - {from: cerebellum.response, to: avoidance.response, delayed: true}
   - {from: avoidance.cmd_vel, to: drive.cmd_vel}
+
+measure:
+  metrics: [avoidance.encounters, avoidance.collision_rate]

@@ -4,16 +4,15 @@ robot: disc
 
 # The robot stands still. The cerebellum's constants are for steps of 1 ms.
 tick: 0.001
-duration: 1200
+duration: 320
 
 modules:
   schedule:
     type: conditioning_schedule
     cues: &tones [A, B, C, D, E]
-    period: 2
     phases:
-      - {trials: [A, B, C, D, E], blocks: 40}
-      - {trials: [A, B, C+, D, E], blocks: 80}
+      - {trials: [A, B, C, D, E], blocks: 40, period: 0.1}
+      - {trials: [A, C+, E], blocks: 50, period: 2}
   amygdala:
     type: rescorla_wagner
     cues: *tones
@@ -30,3 +29,6 @@ connections:
   - {from: amygdala.prediction, to: cortex.arousal}
   - {from: cortex.salient, to: cerebellum.cs}
   - {from: schedule.us, to: cerebellum.us}
+
+measure:
+  metrics: [cortex.cells, cerebellum.latency]

@@ -11,13 +11,14 @@ world:
   marker: null
   posts: [[-1.5, 0.2, 180], [0, -0.5, 240], [1.5, 0.2, 300], [-1.5, 1.7, 0], [0, 1, 0], [1.5, 1.7, 0]]
 
-body:
-  turn_noise: 0.0276
-  trials:
-    starts: [[-1.5, -2, 1.5708], [0, -2, 1.5708], [1.5, -2, 1.5708]]
-    jitter: 0.05
-    bounds: [-2.5, -2.5, 2.5, 3]
-    seconds: 10
+planar:
+  body:
+    turn_noise: 0.0276
+    trials:
+      starts: [[-1.5, -2, 1.5708], [0, -2, 1.5708], [1.5, -2, 1.5708]]
+      jitter: 0.05
+      bounds: [-2.5, -2.5, 2.5, 3]
+      seconds: 10
 
 sensors:
   camera: {xyz: [0, 0, 0.05], width: 64, height: 1, fov: 2.094, max_range: 0.5}

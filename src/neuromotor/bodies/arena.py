@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import Annotated
 
 import numpy as np
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from neuromotor.bodies.terrain import PLANE, Terrain
 from neuromotor.bodies.world import Light, Prop, World
@@ -47,6 +47,12 @@ class Arena(Terrain):
     """In m."""
     scale: float | None = Field(None, ge=0.01, le=100)
     """Multiplies every length. By default, the robot's radius over 0.15 m."""
+
+    @model_validator(mode="after")
+    def _holds_its_targets(self) -> "Arena":
+        if self.walls and np.abs([(0, 0), *self.targets]).max() >= self.size / 2:
+            raise ValueError("a target lies outside the walls. Move it, or raise the size.")
+        return self
 
     def for_robot(self, radius: float) -> "Arena":
         return self.model_copy(update={"scale": self.scale or round(radius / _DISC_RADIUS, 6)})

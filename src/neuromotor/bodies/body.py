@@ -30,6 +30,7 @@ class Body(Module):
         "light": "Fit a light sensor: add 'sensors: {light: {}}'.",
         "contact": "Fit a bumper: add 'sensors: {contact: {}}'.",
         "reward": "Make the lamps targets: add 'sensors: {reward: {}}'.",
+        "restarted": "Only sim planar can restart a robot, by body.trials.",
     }
 
     def __init__(self, params: Any = None, *, dt: float = 0.01, robot: Robot, world: World) -> None:
@@ -53,7 +54,7 @@ class Body(Module):
         if sensors.contact:
             ports["contact"] = Port(("left", "right"), doc="1 while that side's bumper touches.")
         if sensors.reward:
-            ports["reward"] = Port(doc="1 on the tick on which a lamp is reached.")
+            ports["reward"] = Port(doc="1 on the tick on which a lamp is reached.", pulse=True)
             doc = "The number of the lamp that was reached last, or −1."
             ports["true_target"] = Port(doc=doc, default=-1, truth=True)
         if sensors.scan:

@@ -4,6 +4,7 @@ An *outline* is a rectangle with rounded corners, so a circle is one without sid
 `bottom` to `top`.
 """
 
+import itertools
 import math
 from collections.abc import Callable, Sequence
 from functools import cache
@@ -12,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from neuromotor.bodies.world import World
+from neuromotor.core.errors import ConfigError
 from neuromotor.core.fusion import jitable
 from neuromotor.core.kernel import Record, Values
 from neuromotor.robots.geometry import DIMENSIONS, Shape
@@ -148,11 +150,18 @@ def constants(robot: Robot, world: World) -> Values:
     """Return the `params` of `senses`."""
     light, reward = robot.sensors.light, robot.sensors.reward
     lamps = [tuple(lamp.position[:2]) for lamp in world.lights if lamp.kind != "directional"]
+    reach = (reward and reward.reach) or 4 / 3 * robot.radius
+    gaps = itertools.starmap(math.dist, itertools.combinations(lamps, 2))
+    if reward and (apart := min(gaps, default=math.inf)) < 2 * reach:
+        raise ConfigError(
+            f"two lamps are {apart:.3g} m apart, and the robot reaches one from {reach:.3g} m. "
+            "Use a larger world, or lower sensors.reward.reach."
+        )
     return {
         "walls": outlines(solids(world)),
         "height": robot.height,
         "bumper": robot.bumper,
-        "reach": (reward and reward.reach) or 4 / 3 * robot.radius,
+        "reach": reach,
         "lamps": padded(np.array(lamps, np.dtype((np.record, [("x", "f8"), ("y", "f8")])))),
         "light_range": (light and light.max_range) or 8 * robot.radius,
         "light_fov": light.fov if light else 0,

@@ -129,7 +129,9 @@ class PlanarBody(Body, KernelModule):
         if self.params.trials:
             if not sensors.reward:
                 raise ConfigError("a trial ends on a reward. Add 'sensors: {reward: {}}'.")
-            self.output_ports |= {"restarted": Port(doc="1 when a further trial begins.")}
+            self.output_ports |= {
+                "restarted": Port(doc="1 when a further trial begins.", pulse=True)
+            }
 
     def preflight(self) -> None:
         pass

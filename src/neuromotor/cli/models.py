@@ -47,7 +47,7 @@ def export(
 
 
 def terrain(
-    kind: Annotated[str, Argument(help="rubble, hills (a height map), steps, slope or gap.")],
+    kind: Annotated[str, Argument(help="rubble, hills, steps, slope, gap, maze or arena.")],
     out: Annotated[Path, Option(metavar="FILE.sdf", help="The world to write.")],
     seed: Annotated[int, Option(help="Every random choice follows from it.")] = 0,
     set_: SetOption = None,

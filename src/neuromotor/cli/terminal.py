@@ -3,7 +3,7 @@
 import logging
 import sys
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 
 from neuromotor.recording.results import Case
@@ -64,9 +64,18 @@ def progress_bar(
         yield update
 
 
+def _scores(names: Iterable[str]) -> list[str]:
+    """Return the metrics that an experiment is about, where that is not the way that it went."""
+    return [
+        name for name in names if "." in name or name in ("targets", "collisions", "trials_won")
+    ]
+
+
 def outcome(summary: Summary) -> None:
     print(summary.outcome(), file=sys.stderr if summary.status == "failed" else sys.stdout)
-    if summary.sim_seconds and summary.wall_seconds:
+    if scores := _scores(summary.metrics):
+        print(", ".join(f"{name} {summary.metrics[name]:.4g}" for name in scores))
+    elif summary.sim_seconds and summary.wall_seconds:
         metrics, factor = summary.metrics, summary.sim_seconds / summary.wall_seconds
         print(
             f"Moved {metrics['forward']:.2f} m forward and {metrics['sideways']:.2f} m left, "
@@ -81,7 +90,12 @@ def comparison(cases: Sequence[Case]) -> None:
     for name, case in zip(labels(cases), cases, strict=True):
         counts = Counter(run.status for run in case.runs.values())
         parts = [f"{count} {status}" for status, count in sorted(counts.items())]
-        parts += [f"{m} {value}" for m in ("success", "forward") if (value := estimate(case, m))]
+        scores = _scores(dict.fromkeys(m for run in case.runs.values() for m in run.metrics))
+        parts += [
+            f"{m} {value}"
+            for m in ("success", *(scores or ["forward"]))
+            if (value := estimate(case, m))
+        ]
         print(f"{name}: {', '.join(parts)}")
         for seed, run in [(s, r) for s, r in case.runs.items() if r.status == "failed"][:1]:
             print(f"  seed {seed} failed: {run.reason.rstrip('.')}. --retry-failed repeats it.")

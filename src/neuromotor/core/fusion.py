@@ -252,6 +252,8 @@ def _fingerprint(value: Any, seen: set[Any]) -> Iterator[str]:
         yield repr(value)
     elif inspect.isfunction(value) and value not in seen:
         seen.add(value)
+        # Cached code imports its module by name, and a user's file is named after its path.
+        yield value.__module__
         yield from _code_fingerprint(value.__code__)
         names = list(dict.fromkeys(_names(value.__code__)))
         reached = [value.__defaults__, *(cell.cell_contents for cell in value.__closure__ or ())]

@@ -133,11 +133,23 @@ class Graph:
             return Port(fields, unit=port.unit, default=_defaults(ends, fields))
         return Port(*port.axes, unit=port.unit, default=_defaults(ends, fields).reshape(port.shape))
 
-    def plots_of(self, title: str, text: str) -> list[tuple[str, Plot]]:
-        """Return the modules behind an output, each with a plot of it."""
+    def elements_of(self, text: str) -> list[tuple[str, str, int]]:
+        """Return each number of an output: its label, its 'module.port', and its place in that."""
+        return [
+            (f"{end}.{field}".rstrip("."), str(end), end.port.fields.index(field))
+            for end in self._numbers(text)
+            for field in end.fields
+        ]
+
+    def _numbers(self, text: str) -> list[_Endpoint]:
         ends = self._endpoints(text, "output")
         if isinstance(ends[0].port, ImagePort):
-            raise ConfigError(f"'{text}' is an image, which the report shows by itself.")
+            raise ConfigError(f"'{text}' is an image, and no number.")
+        return ends
+
+    def plots_of(self, title: str, text: str) -> list[tuple[str, Plot]]:
+        """Return the modules behind an output, each with a plot of it."""
+        ends = self._numbers(text)
         return [(end.module, Plot(title, end.name, fields=end.picked or ())) for end in ends]
 
     def clone(self) -> "Graph":
@@ -187,6 +199,11 @@ class Graph:
             raise ConfigError(
                 f"{source} is the simulator's ground truth, which no real robot has. "
                 "Connect a sensor instead."
+            )
+        if source.port.pulse and self.every[source.module] != self.every[target.module]:
+            raise ConfigError(
+                f"{source} is a pulse, which {target.module} would miss or count twice. "
+                "Give both modules the same `every`."
             )
         from_fields, to_fields = _match(source, target)
         if source.port.unit != target.port.unit:

@@ -30,6 +30,7 @@ class Port:
         notice: Makes a scalar output a notice: the first time it is not zero, the user is
             shown this text, formatted with the value.
         at_end: Shows the notice only if the value is not zero on the last tick.
+        pulse: Marks an output that lasts for one step, and so only suits a module that is as fast.
         truth: Marks simulator ground truth, which is recorded but cannot be connected.
     """
 
@@ -41,6 +42,7 @@ class Port:
         default: ArrayLike | None = None,
         notice: str = "",
         at_end: bool = False,
+        pulse: bool = False,
         truth: bool = False,
     ) -> None:
         if not all(
@@ -67,7 +69,7 @@ class Port:
         except (LookupError, ValueError, AttributeError, TypeError):
             raise ConfigError(f"a notice can only hold one {{}}, for its value: {notice}") from None
         self.notice, self.at_end = notice, at_end
-        self.truth = truth
+        self.pulse, self.truth = pulse, truth
 
     @cached_property
     def fields(self) -> tuple[str, ...]:

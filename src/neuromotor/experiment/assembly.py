@@ -2,6 +2,7 @@
 
 import math
 import platform
+import zlib
 from collections.abc import Iterable
 from functools import cache
 from importlib.metadata import version
@@ -39,6 +40,7 @@ class Experiment:
         sim: The simulator.
         learned, resume: The folders of earlier runs, if it names any.
         plots: Those that the file adds, each with its module.
+        measured: The outputs that become metrics, from `Graph.elements_of`.
         script: The events, by the tick on which they take effect.
         goal: The metres ahead at which the run is completed, or infinity.
         sources: The other files that it was built from.
@@ -49,7 +51,6 @@ class Experiment:
         self.name = document.path.stem
         self.robot, self.world = robot_and_world(entries)
         self.settings, self.sources = entries.settings, entries.sources
-        self.learned, self.resume = self._earlier_run("learned"), self._earlier_run("resume")
         self.sim: str = entries.values["sim"]
         wiring = Wiring(entries, self.robot, self.world)
         self._graph, self._processes = wiring.graph, wiring.processes
@@ -58,7 +59,15 @@ class Experiment:
         for title, outputs in self.settings.plots.items():
             with document.at("plots", title):
                 self.plots += [p for text in outputs for p in self._graph.plots_of(title, text)]
+        with document.at("measure", "metrics"):
+            texts = self.settings.measure.metrics
+            self.measured = [each for text in texts for each in self._graph.elements_of(text)]
         self.script = self._read_script()
+        self._own_sources = list(self.sources)
+        self.learned, self.resume = self._earlier_run("learned"), self._earlier_run("resume")
+        with document.at("learned"):
+            if self.learned and self.resume:
+                raise ConfigError("a run that resumes has learned already. Add --set resume=null.")
         with document.at("measure", "goal"):
             self.goal = self._goal()
 
@@ -93,6 +102,16 @@ class Experiment:
         disturbances = [e for e in self.settings.script if e.push or e.disable_leg]
         script = [e.model_dump(mode="json", exclude=set(e.commands)) for e in disturbances]
         return self.to_yaml(duration=seconds, command=command, script=script)
+
+    def identity(self) -> dict[str, str]:
+        """Return what a run must share with one whose checkpoint it takes."""
+        contents = "".join(sorted(map(files.digest, self._own_sources))).encode()
+        return {
+            "robot": f"{self.robot.name} in sim {self.sim}",
+            "time": f"a tick of {self.settings.tick:g} s and the seed {self.settings.seed}",
+            "version": f"neuromotor {neuromotor.__version__}",
+            "files": f"robot, world and module files with the checksum {zlib.crc32(contents):x}",
+        }
 
     def _earlier_run(self, key: str) -> Path | None:
         if (given := getattr(self.settings, key)) is None:

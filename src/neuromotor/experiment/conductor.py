@@ -81,7 +81,7 @@ class Conductor:
         self._listening = listens(experiment, options)
         self._duration = experiment.duration(self._listening)
         self._endings = Endings(experiment.settings.measure, experiment.goal)
-        self._arrived = False
+        self._arrived = self._overshot = False
         layout, tick = (
             Layout.of(engine, experiment.world, experiment.plots),
             experiment.settings.tick,
@@ -109,7 +109,7 @@ class Conductor:
                 self._recorder.close()
                 self._wrap_up()
                 if self._keep:
-                    self._simulation.save(self._summary.folder)
+                    self._simulation.save(self._summary.folder, checkpoint=not self._overshot)
                 self._simulation.close()
         except Stopped:
             return "interrupted", stop.reason
@@ -146,7 +146,8 @@ class Conductor:
                     trace, ending = self._endings.cut(simulation.trace(first, rows))
                     self._recorder.add(trace)
             if ending:
-                self._arrived = ending[0] == "completed"
+                # The simulation itself has gone on to the end of the block.
+                self._arrived, self._overshot = ending[0] == "completed", True
                 return ending
             for watcher in watchers:
                 watcher(trace)
@@ -158,6 +159,9 @@ class Conductor:
         summary = self._summary
         if self._simulation.experiment.settings.measure.goal:
             summary.metrics["success"] = float(self._arrived)
+        if last := self._recorder.last:
+            for label, name, at in self._simulation.experiment.measured:
+                summary.metrics[label] = float(last[name].flat[at])
         if self._pacer:
             late = summary.metrics["late_ticks"] = self._pacer.late_share
             if late > _OFTEN_LATE:

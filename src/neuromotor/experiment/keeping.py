@@ -1,7 +1,8 @@
 """What a run leaves for later ones: what its modules have learned, and a checkpoint."""
 
+import json
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -42,10 +43,14 @@ def _place(path: Path, key: object) -> str:
 def load_learned(engine: Engine, folder: Path) -> None:
     """Give each local module what it learned in a run. `folder` is that, or its `learned`."""
     folder = folder / LEARNED if (folder / LEARNED).is_dir() else folder
-    for name, module in learners(engine.graph).items():
-        if not (path := folder / f"{name}.npz").is_file():
-            raise ConfigError(f"{folder} has no {path.name}. Did that run have the module {name}?")
-        if name not in engine.local:
+    paths = {name: folder / f"{name}.npz" for name in learners(engine.graph)}
+    if paths and not any(path.is_file() for path in paths.values()):
+        raise ConfigError(f"{folder} has nothing that {' or '.join(paths)} has learned.")
+    for name in (name for name in engine.local if name in paths):
+        module, path = engine.graph.modules[name], paths[name]
+        if not path.is_file():
+            module.notices.append(f"it starts afresh, since {folder} has no {path.name}")
+            logger.warning("%s: %s.", name, module.notices[-1])
             continue
         arrays = read_arrays(path, _lessons(module))
         for key, values in arrays.items():
@@ -59,6 +64,9 @@ def _leaves(name: str, value: Any) -> Iterator[tuple[str, Any]]:
     if isinstance(value, dict | tuple | list):
         for key, item in value.items() if isinstance(value, dict) else enumerate(value):
             yield from _leaves(f"{name}.{key}", item)
+    elif isinstance(getattr(value, "bit_generator", None), np.random.PCG64):
+        text = json.dumps(value.bit_generator.state).ljust(256)
+        yield name, np.frombuffer(text.encode(), np.uint8)
     elif isinstance(value, np.ndarray | np.generic | int | float):
         yield name, np.asarray(value, float if isinstance(value, int | float) else None)
     else:
@@ -72,6 +80,9 @@ def _rebuilt(name: str, like: Any, arrays: Arrays) -> Any:
         return type(like)(_rebuilt(f"{name}.{at}", item, arrays) for at, item in enumerate(like))
     if isinstance(like, np.ndarray):
         return arrays[name]
+    if isinstance(like, np.random.Generator):
+        like.bit_generator.state = json.loads(arrays[name].tobytes())
+        return like
     number = arrays[name][()]
     return type(like)(number) if np.isfinite(number) and number == int(number) else number
 
@@ -84,12 +95,14 @@ def _everything(engine: Engine) -> dict[str, Any]:
     }
 
 
-def _flat(engine: Engine, identity: str) -> Arrays:
+def _flat(engine: Engine, identity: Mapping[str, str]) -> Arrays:
     arrays = dict(_leaves("modules", _everything(engine)))
-    return arrays | {"tick": np.array(engine.tick), "made_for": np.array(identity)}
+    return arrays | {
+        key: np.array(value) for key, value in {**identity, "tick": engine.tick}.items()
+    }
 
 
-def save_checkpoint(engine: Engine, identity: str, folder: Path) -> None:
+def save_checkpoint(engine: Engine, identity: Mapping[str, str], folder: Path) -> None:
     """Write the whole state between two ticks, unless a module cannot give its own as arrays."""
     try:
         arrays = _flat(engine, identity)
@@ -99,12 +112,13 @@ def save_checkpoint(engine: Engine, identity: str, folder: Path) -> None:
         write_arrays(folder / CHECKPOINT, arrays)
 
 
-def load_checkpoint(engine: Engine, identity: str, folder: Path) -> None:
+def load_checkpoint(engine: Engine, identity: Mapping[str, str], folder: Path) -> None:
     """Go on from where a run ended. Parameters stay as they are in this engine."""
     if not (path := folder / CHECKPOINT).is_file():
         raise ConfigError(
-            f"{folder} has no {CHECKPOINT}. A run leaves one if a module learns, in one "
-            "process and not in Gazebo. `learned` takes over only what was learned."
+            f"{folder} has no {CHECKPOINT}. That takes a module that learns, one process, no "
+            "Gazebo, no fall or goal, and states that are only numbers and arrays. `learned` takes "
+            "over what was learned without it."
         )
     if len(engine.local) < len(engine.order):
         raise ConfigError("to resume, use the embedded host, or --processes single.")

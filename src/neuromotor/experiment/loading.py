@@ -11,7 +11,7 @@ from neuromotor.core.document import Document
 from neuromotor.core.errors import ConfigError, suggest
 from neuromotor.experiment.assembly import Experiment
 from neuromotor.experiment.schema import Settings
-from neuromotor.recording.summary import EXPERIMENT
+from neuromotor.recording.summary import EXPERIMENT, Summary
 
 
 def load(
@@ -53,7 +53,10 @@ def load(
 
 def resumed(folder: str | Path, duration: float | None = None) -> Experiment:
     """Load a run's experiment, to go on from its end until `duration` after its start."""
-    return load(Path(folder, EXPERIMENT), duration=duration, set={"resume": folder})
+    name, changes = Summary.read(folder).name, {"resume": folder, "learned": None}
+    experiment = load(Path(folder, EXPERIMENT), duration=duration, set=changes)
+    experiment.name = name
+    return experiment
 
 
 def plain(value: Any) -> Any:

@@ -33,12 +33,9 @@ def run(
         return supervise(prepare(experiment, checked), progress)
     stop = Stop()
     with Simulation(experiment) as simulation, stop.on_signals():
-        if (
-            0
-            < (end := experiment.duration(False))
-            < simulation.engine.tick * experiment.settings.tick
-        ):
-            raise ConfigError(f"that run has got to {end:g} s already. Give a longer duration.")
+        reached = (simulation.engine.tick - 1) * experiment.settings.tick
+        if 0 < experiment.duration(listening=False) < reached + 1e-9:
+            raise ConfigError(f"that run has got to {reached:g} s already. Give a longer duration.")
         summary = open_run(experiment, checked)
         conductor = Conductor(simulation, checked, summary)
         summary.end(*conductor.run(stop, progress))

@@ -126,6 +126,8 @@ class Measure(Parameters):
     goal: Annotated[PositiveFloat | Literal["beyond"] | None, WrapValidator(_goal)] = None
     """The run is completed once the robot is this many metres ahead of its start, or with `beyond`,
     ahead of every static solid."""
+    metrics: list[str] = Field([], max_length=100)
+    """Outputs such as `module.port[field]`, whose last values the summary and sweeps get."""
 
 
 class Planar(Parameters):
@@ -180,6 +182,6 @@ class Settings(Parameters):
     plots: dict[str, list[str]] = Field({}, max_length=50)
     """Further plots for the report: by title, outputs such as `module.port[field]`."""
     measure: Measure = Field(default_factory=Measure)
-    """What ends the run early."""
+    """What ends the run early, and what else to measure."""
     versions: dict[str, str] = {}
     """What a run was made with. Another version may give other numbers."""

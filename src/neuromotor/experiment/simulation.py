@@ -43,6 +43,9 @@ class Simulation:
         self.engine = Engine(self.experiment.graph(), local, fuse)
         self._event_ticks = list(self.experiment.script)
         self.scripted_commands = True
+        # Now, since the files may be edited while it runs.
+        needed = self.experiment.resume or keeping.learners(self.engine.graph)
+        self._identity = self.experiment.identity() if needed else {}
         self.reset()
 
     def reset(self) -> None:
@@ -50,28 +53,19 @@ class Simulation:
         experiment, self._whole = self.experiment, True
         self.engine.reset(experiment.settings.seed)
         if experiment.resume:
-            keeping.load_checkpoint(self.engine, self._identity(), experiment.resume)
+            keeping.load_checkpoint(self.engine, self._identity, experiment.resume)
         elif experiment.learned:
             self.take_learned(experiment.learned)
 
     def take_learned(self, folder: str | Path) -> None:
         """Give the modules what they learned in another run, until the next reset."""
-        if not keeping.learners(self.engine.graph):
-            raise ConfigError("learned: no module of this experiment learns anything.")
         keeping.load_learned(self.engine, Path(folder))
 
-    def _identity(self) -> str:
-        values, robot = self.experiment.values(), self.experiment.robot.name
-        return (
-            f"{robot} in sim {values['sim']} with a tick of {values['tick']:g} s and the seed "
-            f"{values['seed']}, in neuromotor {values['versions']['neuromotor']}"
-        )
-
-    def save(self, folder: str | Path) -> None:
+    def save(self, folder: str | Path, checkpoint: bool = True) -> None:
         """Write what `learned` reads, and where that is possible, what `resume` does."""
         keeping.save_learned(self.engine, Path(folder))
-        if self._whole and len(self.engine.local) == len(self.engine.order):
-            keeping.save_checkpoint(self.engine, self._identity(), Path(folder))
+        if checkpoint and self._whole and len(self.engine.local) == len(self.engine.order):
+            keeping.save_checkpoint(self.engine, self._identity, Path(folder))
 
     def command(self, cmd_vel: Sequence[float]) -> None:
         """Set the velocity command from the next tick on, until the script changes it."""

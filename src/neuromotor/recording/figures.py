@@ -179,11 +179,13 @@ def draw(digest: Digest) -> list[Drawing]:
             by_title.setdefault(plot.title, []).append((module, plot))
     with matplotlib.rc_context(STYLE):  # type: ignore[arg-type, unused-ignore]
         foraging = digest.foraging
-        path = [] if foraging else [_path(whole, digest.layout)]
+        # A robot on wheels that never moves only holds the modules.
+        moves = "body.velocity" not in whole.signals or whole["safety.cmd_vel"].any()
+        path = [] if foraging or not moves else [_path(whole, digest.layout)]
         return [
             *(foraging_figures.draw(foraging, digest.layout) if foraging else path),
             *(_film(name, frames) for name, frames in digest.frames.items()),
-            *_speeds(whole),
+            *(_speeds(whole) if moves else ()),
             *_footfalls(recent),
             *(_module_plot(plots, whole, recent) for plots in by_title.values()),
         ]

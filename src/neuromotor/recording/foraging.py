@@ -14,6 +14,7 @@ from neuromotor.core.trace import Signal, Trace
 METRICS = {
     "targets": ("", "Targets per 1,000 steps of recall"),
     "collisions": ("", "Collisions per 1,000 steps of recall"),
+    "trials_won": ("", "Share of the trials in recall that reached the target"),
     "discrepancy": ("", "Mean discrepancy of the adaptive layer"),
     "behavioural_entropy": ("bit", "Entropy of the robot's places during recall"),
     "sampling_entropy": ("bit", "Entropy of what it saw during recall"),
@@ -42,10 +43,10 @@ class Phase:
     """Sums over the steps of one phase.
 
     Attributes:
-        error: The summed discrepancy.
+        error, seeing: The summed discrepancy, and the steps with any cue.
         places, views: How often the robot was in each cell, and saw each pattern of hues.
         transitions: How often it went from one target to another.
-        path: Its places in the first steps.
+        path: Its places in the first steps, with NaN between two trials.
     """
 
     cycle: int
@@ -53,6 +54,8 @@ class Phase:
     steps: int = 0
     targets: int = 0
     collisions: int = 0
+    trials: int = 0
+    seeing: int = 0
     error: float = 0.0
     places: Counter[int] = field(default_factory=Counter)
     views: Counter[int] = field(default_factory=Counter)
@@ -66,8 +69,13 @@ class Phase:
         self.steps += len(stepping)
         self.collisions += np.count_nonzero(trace["reactive.reflex"][stepping] == ESCAPE)
         if "adaptive.error" in trace.signals:
-            self.error += trace["adaptive.error"][stepping].sum()
-        self.path = np.vstack([self.path, places[: _MAX_POINTS - len(self.path)]])
+            seeing = stepping[trace["adaptive.sees"][stepping] > 0]
+            self.error += trace["adaptive.error"][seeing].sum()
+            self.seeing += len(seeing)
+        restarts = np.flatnonzero(trace["reactive.fresh_start"][stepping])
+        self.trials += len(restarts)
+        drawn = np.insert(places, restarts, np.nan, axis=0)
+        self.path = np.vstack([self.path, drawn[: _MAX_POINTS - len(self.path)]])
         for target in trace["body.true_target"][trace["body.reward"] > 0].astype(int).tolist():
             if self.last_target is not None:
                 self.transitions[self.last_target, target] += 1
@@ -92,18 +100,20 @@ class Foraging:
         self.found_at: dict[int, Floats] = {}
         self._steps = 0
         self._onset: int | None = None
-        self._adaptive = False
+        self._waited = False
 
     @classmethod
     def of(cls, signals: Mapping[str, Signal]) -> "Foraging | None":
         return cls() if signals.keys() >= set(_NEEDED) else None
 
     def add(self, trace: Trace) -> None:
-        self._adaptive = "adaptive.error" in trace.signals
         counts = self._steps + np.cumsum(trace["reactive.step"], dtype=int)
         self._steps = int(counts[-1])
         if self._onset is None and "contextual.waiting" in trace.signals:
-            self._onset = next(iter(counts[trace["contextual.waiting"] == 0]), None)
+            waiting = trace["contextual.waiting"] > 0
+            # The count of a run that goes on from another does not begin at 0.
+            self._waited |= bool(waiting[0] and not trace.time[0])
+            self._onset = next(iter(counts[~waiting & self._waited]), None)
         for row in np.flatnonzero(trace["body.reward"]):
             target = int(trace["body.true_target"][row])
             self.found_at[target] = trace["body.true_position"][row, :2].copy()
@@ -131,12 +141,13 @@ class Foraging:
         per_thousand = 1000 / sum(phase.steps for phase in dark)
         values["targets"] = per_thousand * sum(phase.targets for phase in dark)
         values["collisions"] = per_thousand * sum(phase.collisions for phase in dark)
-        if self._adaptive:
-            errors, steps = np.sum([(phase.error, phase.steps) for phase in self.scored()], axis=0)
-            values["discrepancy"] = errors / steps
+        if trials := sum(phase.trials for phase in dark):
+            values["trials_won"] = sum(phase.targets for phase in dark) / trials
+        if seeing := sum(phase.seeing for phase in self.scored()):
+            values["discrepancy"] = sum(phase.error for phase in self.scored()) / seeing
         for name, kind in {"behavioural_entropy": "places", "sampling_entropy": "views"}.items():
             values[name] = entropy(sum((getattr(p, kind) for p in dark), Counter[int]()).values())
-        if pairs := self.transitions():
+        if (pairs := self.transitions()) and len(self.found_at) > 1:
             firsts = Counter(first for first, _ in pairs.elements())
             values["transition_entropy"] = entropy(pairs.values()) - entropy(firsts.values())
         return values

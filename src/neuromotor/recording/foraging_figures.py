@@ -85,5 +85,5 @@ def draw(foraging: Foraging, layout: Layout) -> Iterator[Drawing]:
         yield from (_paths(phases, layout), _counts(phases))
     if dark := [phase for phase in phases if not phase.lit]:
         yield _entropies(dark)
-    if foraging.transitions():
+    if foraging.transitions() and len(foraging.found_at) > 1:
         yield _markov(foraging)

@@ -33,6 +33,7 @@ class Recorder:
         self._silent = {name: s for name, s in layout.signals.items() if s.port.notice}
         self._started = self._committed = self._origin = 0.0
         self._dt = dt
+        self.last: Trace | None = None
         summary.metrics = self._metrics.values
 
     def add(self, trace: Trace) -> None:
@@ -42,7 +43,7 @@ class Recorder:
             # A resumed run goes on from the tick before its first.
             self._origin = max(trace.time[0] - self._dt, 0)
         self._notice(trace)
-        self._last = Trace(trace.signals, trace.time[-1:], trace.rows[-1:].copy())
+        self.last = Trace(trace.signals, trace.time[-1:], trace.rows[-1:].copy())
         self._metrics.add(trace)
         self.digest.add(trace)
         self.summary.sim_seconds = round(float(trace.time[-1] - self._origin), 6)
@@ -84,8 +85,8 @@ class Recorder:
             raise RunError(f"cannot write to {self.summary.folder}: {error.strerror}.") from None
         finally:
             self._abandon_files()
-        if self.digest.ticks:
+        if self.last:
             self._metrics.add_gait(self.digest.recent())
-            self._notice(self._last, at_end=True)
+            self._notice(self.last, at_end=True)
             if self.digest.foraging:
                 self.summary.metrics |= self.digest.foraging.metrics()

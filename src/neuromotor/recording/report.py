@@ -27,7 +27,7 @@ def write_report(summary: Summary, digest: Digest | None) -> Path:
             "report.html.jinja",
             title=summary.name,
             summary=summary,
-            metrics=METRICS,
+            metrics=METRICS | {name: ("", name) for name in summary.metrics if name not in METRICS},
             drawings=figures.draw(digest) if digest and digest.ticks else [],
             experiment=(summary.folder / EXPERIMENT).read_text(encoding="utf-8", errors="replace"),
         )

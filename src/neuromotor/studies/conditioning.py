@@ -10,6 +10,7 @@ from neuromotor.control.conditioning.cortex import Cortex
 from neuromotor.control.conditioning.rescorla_wagner import RescorlaWagner
 from neuromotor.control.conditioning.schedule import Schedule
 from neuromotor.core.engine import Engine
+from neuromotor.core.errors import RunError
 from neuromotor.core.graph import Graph
 from neuromotor.core.module import Connection, Module
 from neuromotor.core.port import Floats
@@ -22,7 +23,6 @@ from neuromotor.studies.checking import interval, strict_sweep
 _TONES = list("ABCDE")
 _MS = 0.001
 _EARLY = 5
-_THREE_RAYS = {"sensors.scan.count": 3, "sensors.scan.fov": 0.698}
 
 
 def _trials(
@@ -34,7 +34,7 @@ def _trials(
         graph.add(name, module)
     for source, target in map(str.split, wires):
         graph.connect(Connection(source, target))
-    engine, ticks = Engine(graph), round(schedule["period"] / _MS)
+    engine, ticks = Engine(graph), round(schedule["phases"][0]["period"] / _MS)
     engine.reset(seed)
     rows = np.zeros((ticks, len(engine.outputs)))
     for _ in range(sum(len(phase["trials"]) * phase["blocks"] for phase in schedule["phases"])):
@@ -43,18 +43,24 @@ def _trials(
 
 
 def _quick(cues: list[str], *phases: tuple[int, list[str]]) -> dict[str, Any]:
-    listed = [{"blocks": blocks, "trials": trials, "interval": _MS} for blocks, trials in phases]
-    return {"cues": cues, "period": 5 * _MS, "phases": listed}
+    listed = [
+        {"blocks": blocks, "trials": trials, "interval": _MS, "period": 5 * _MS}
+        for blocks, trials in phases
+    ]
+    return {"cues": cues, "phases": listed}
 
 
-def _strengths(*trials: str) -> Floats:
+def _strengths(*trials: str, blocks: int = 50) -> Floats:
     learner = RescorlaWagner({"cues": ["A", "B"], "window": 2 * _MS}, dt=_MS)
-    schedule = _quick(["A", "B"], *((50, [trial]) for trial in trials))
+    schedule = _quick(["A", "B"], *((blocks, [trial]) for trial in trials))
     *_, last = _trials(schedule, {"v": learner}, ["schedule.cues v.cues", "schedule.us v.us"])
     return np.array(last["v.strengths"][-1])
 
 
 def _rescorla_wagner() -> Iterator[Check]:
+    found = _strengths("A+", blocks=5)
+    close = bool(abs(found[0] - (1 - 0.8**5)) < 0.001)
+    yield Check("12 acquisition in 5 trials", f"{1 - 0.8**5:.4f}", f"{found[0]:.4f}", close)
     for name, trials, expected in (
         ("blocking", ("A+", "A B+"), (1, 0)),
         ("its control", ("A B+",), (0.5, 0.5)),
@@ -98,22 +104,26 @@ def _cortex(seeds: range) -> Iterator[Check]:
     yield Check("15 frequent tone / others", "no gain", obtained, bool(fair < 0.25))
 
 
-def _blinks(*phases: tuple[int, int | None], **params: Any) -> tuple[Floats, Floats]:
-    """Return each trial's latency in ms, or infinity, and whether the olive fired.
+def _blinks(*phases: tuple[int, int | None], **params: Any) -> Floats:
+    """Return each trial's latency in ms or infinity, whether the olive fired, and the weight.
 
     Args:
         phases: Each one's trials, and its interval in ms or None for no US.
     """
     listed = [
-        {"blocks": count, "trials": ["A+" if gap else "A"], "interval": (gap or 0) * _MS}
+        {
+            "blocks": count,
+            "trials": ["A+" if gap else "A"],
+            "interval": (gap or 0) * _MS,
+            "period": 4,
+        }
         for count, gap in phases
     ]
     wires, rows = ["schedule.cues c.cs", "schedule.us c.us"], []
-    for trial in _trials({"period": 4, "phases": listed}, {"c": Cerebellum(params, dt=_MS)}, wires):
+    for trial in _trials({"phases": listed}, {"c": Cerebellum(params, dt=_MS)}, wires):
         latency = next(iter(np.flatnonzero(trial["c.response"])), np.inf)
-        rows.append((latency, trial["c.olive"].any()))
-    latencies, olive = np.array(rows, float).T
-    return latencies, olive
+        rows.append((latency, trial["c.olive"].any(), trial["c.weight"][-1]))
+    return np.array(rows, float).T
 
 
 def _first(flags: Any) -> float:
@@ -127,7 +137,7 @@ def _near(name: str, wanted: Any, found: Any, margin: Any) -> Check:
 
 
 def _cerebellum() -> Iterator[Check]:
-    latencies, olive = _blinks((100, 400))
+    latencies, olive, _ = _blinks((100, 400))
     firsts = _first(latencies < np.inf), _first(latencies < 400)
     yield _near("16 first CR / before the US", (6, 20), firsts, 1)
     yield _near("16 trials 61–100 before the US", [40], [np.sum(latencies[60:] < 400)], 0)
@@ -135,7 +145,7 @@ def _cerebellum() -> Iterator[Check]:
     yield _near("17 latency at 200–800 ms", (98, 294, 491, 687), settled, 15)
     share = 100 * olive[60:].mean()
     yield Check("18 the olive fires (%)", "20 to 45", f"{share:.0f}", bool(20 <= share <= 45))
-    latencies, olive = _blinks((100, 400), feedback=False)
+    latencies, olive, _ = _blinks((100, 400), feedback=False)
     lost = bool(olive.all() and latencies[-1] < 50)
     obtained = f"{100 * olive.mean():.0f}%, at {latencies[-1]:.0f} ms"
     yield Check("18 without feedback", "always; untimed", obtained, lost)
@@ -144,15 +154,22 @@ def _cerebellum() -> Iterator[Check]:
     fading = [_blinks((100, 400), (220, None), potentiation=n)[0] for n in (5e-6, 1e-5, 2e-5)]
     ends = [_first(np.isinf(each[100:])) for each in fading]
     yield _near("20 extinction by η", (175, 88, 45), ends, np.multiply((175, 88, 45), 0.1))
-    moved = _first(_blinks((100, 300), (60, 600))[0][100:] > 470)
+    latencies = _blinks((100, 300), (100, 600))[0][100:]
+    moved = _first(latencies > 470)
     yield Check("21 trials from 300 to 600 ms", "≤ 40", f"{moved:.0f}", moved <= 40)
-    yield _near("21 CRs at 3,000 ms", [0], [np.isfinite(_blinks((100, 3000))[0]).sum()], 0)
+    yield _near("21 latency then", [491], [latencies[60:].mean()], 15)
+    latencies, _, weights = _blinks((100, 3000))
+    yield _near(
+        "21 at 3,000 ms: CRs / weight", (0, 1), (np.isfinite(latencies).sum(), weights.min()), 0
+    )
 
 
 def _encounters(simulation: Simulation, count: int) -> dict[str, float]:
     collided: list[float] = []
     while len(collided) < count:
         trace = simulation.advance(20)
+        if trace.time[-1] > 600 * (1 + len(collided)):
+            raise RunError(f"the robot met only {len(collided)} walls in {trace.time[-1]:.0f} s.")
         # An encounter lasts longer than this, so at most one has ended.
         if trace["avoidance.encounters"][-1] > len(collided):
             collided.append(trace["avoidance.collided"][-1])
@@ -170,8 +187,7 @@ def _sixty(simulation: Simulation) -> dict[str, float]:
 
 def avoidance(robot: str, seeds: range, progress: Progress | None) -> Iterator[Check]:
     row, trial, limit = (22, _two_hundred, 5) if robot == "disc" else (23, _sixty, 10)
-    changes = {"robot": robot, **(_THREE_RAYS if robot == "disc" else {})}
-    options = {"grid": {"cerebellum.plastic": [True, False]}, "set": changes}
+    options = {"grid": {"cerebellum.plastic": [True, False]}, "set": {"robot": robot}}
     cases = strict_sweep("cerebellum_avoid", trial=trial, seeds=seeds, progress=progress, **options)
     early, late, fixed = (
         np.array(cases[case].values(key)) for case, key in ((0, "early"), (0, "late"), (1, "late"))

@@ -11,7 +11,6 @@ from typing import Any
 import numpy as np
 
 from neuromotor.core.port import Floats
-from neuromotor.experiment import keeping
 from neuromotor.experiment.conductor import Progress
 from neuromotor.experiment.loading import load
 from neuromotor.experiment.simulation import Simulation
@@ -48,12 +47,7 @@ def forage(simulation: Simulation, cycles: int = 5) -> dict[str, float]:
 
 
 def _lanes(simulation: Simulation) -> dict[str, float]:
-    reached, cycle = 0.0, 0.0
-    while not cycle:
-        trace = simulation.advance(200)
-        scored = (trace["protocol.lit"] == 0) & (trace["protocol.cycle"] == 0)
-        reached, cycle = reached + trace["body.reward"][scored].sum(), trace["protocol.cycle"][-1]
-    return {"success": 100 * reached / simulation.engine.graph.modules["protocol"].params.recall}
+    return {"success": 100 * forage(simulation, cycles=1)["trials_won"]}
 
 
 def _on_legs(simulation: Simulation) -> dict[str, float]:
@@ -64,8 +58,7 @@ def _on_legs(simulation: Simulation) -> dict[str, float]:
         forage(disc)
         with tempfile.TemporaryDirectory() as folder:
             disc.save(folder)
-            if keeping.learners(simulation.engine.graph):
-                simulation.take_learned(folder)
+            simulation.take_learned(folder)
     return forage(simulation, cycles=1)
 
 

@@ -14,7 +14,8 @@ from neuromotor.core.port import Port, twist_port
 from neuromotor.core.randomness import uniform
 from neuromotor.robots.robot import Robot
 
-CRUISING, WARNED, RESTING, TURNING = range(4)
+LEAVING, CRUISING, WARNED, RESTING, TURNING = range(5)
+_RECENT = 20
 _MAX_TURN_RATE = 3.0
 """In rad/s, so that the range sensor keeps up."""
 _SETTLING = 1.0
@@ -27,12 +28,12 @@ def _begin(state: Record, mode: int, seconds: float) -> None:
 
 
 @jitable
-def _look_round(params: Record, state: Record, clear: bool, outputs: Record) -> None:
-    """Turn by random angles until the way is clear."""
-    if state.left <= 0.0 and clear:
-        _begin(state, CRUISING, math.inf)
+def _look_round(params: Record, state: Record, room: float, outputs: Record) -> None:
+    """Turn by random angles until the way is clear. In a corner, settle for less on each try."""
+    if state.left <= 0.0 and room > state.wanted:
+        _begin(state, LEAVING, math.inf)
     elif state.left <= 0.0:
-        state.angle = math.pi * (2.0 * uniform(state) - 1.0)
+        state.angle, state.wanted = math.pi * (2.0 * uniform(state) - 1.0), 0.97 * state.wanted
         state.left = abs(state.angle) / params.turn_rate + _SETTLING
     if state.mode == TURNING and state.left > _SETTLING:
         outputs.cmd_vel[2] = math.copysign(params.turn_rate, state.angle)
@@ -44,6 +45,8 @@ def wander(params: Record, state: Record, inputs: Record, outputs: Record) -> No
     state.left -= params.dt
     outputs.cmd_vel[:] = 0.0
     outputs.cs = outputs.us = 0.0
+    if state.mode == LEAVING and nearest >= params.warning:
+        state.mode = CRUISING
     if state.mode == CRUISING and nearest < params.warning:
         state.mode, outputs.cs = WARNED, 1.0
     if state.mode == WARNED and inputs.response > 0.5:
@@ -53,12 +56,15 @@ def wander(params: Record, state: Record, inputs: Record, outputs: Record) -> No
     if state.mode < RESTING and (state.hit or state.left <= 0.0):
         _begin(state, RESTING, params.rest)
     elif state.mode == RESTING and state.left <= 0.0:
+        state.outcomes[int(outputs.encounters) % _RECENT] = outputs.collided = state.hit
         outputs.encounters += 1.0
-        outputs.collided, state.hit = state.hit, False
+        outputs.collision_rate = state.outcomes[:].sum() / min(outputs.encounters, _RECENT)
+        state.hit, state.wanted = False, params.clear
         _begin(state, TURNING, 0.0)
-        _look_round(params, state, False, outputs)
+        _look_round(params, state, 0.0, outputs)
     elif state.mode == TURNING:
-        _look_round(params, state, nearest > params.clear and not touches, outputs)
+        state.wanted = min(state.wanted, params.clear)
+        _look_round(params, state, 0.0 if touches else nearest, outputs)
     outputs.cmd_vel[0] = params.speed * (state.mode < RESTING)
 
 
@@ -81,10 +87,11 @@ class Avoidance(KernelModule):
     plots = (Plot("Avoidance: whether the last encounter was a collision", "collided"),)
     output_ports = {
         "cmd_vel": twist_port("For the robot."),
-        "cs": Port(doc="1 when a wall first comes near."),
-        "us": Port(doc="1 when it is touched."),
+        "cs": Port(doc="1 when a wall first comes near.", pulse=True),
+        "us": Port(doc="1 when it is touched.", pulse=True),
         "encounters": Port(doc="How many are over."),
         "collided": Port(doc="1 if the last was a collision."),
+        "collision_rate": Port(doc=f"The share of collisions among the last {_RECENT}."),
     }
 
     def declare(self) -> None:
@@ -113,4 +120,12 @@ class Avoidance(KernelModule):
         }
 
     def initial_state(self, seed: int) -> Values:
-        return {"mode": TURNING, "left": 0, "angle": 0, "hit": False, "random": np.uint64(seed)}
+        return {
+            "mode": TURNING,
+            "left": 0,
+            "angle": 0,
+            "wanted": math.inf,
+            "hit": False,
+            "outcomes": np.zeros(_RECENT),
+            "random": np.uint64(seed),
+        }

@@ -80,7 +80,7 @@ class Cerebellum(KernelModule):
     }
     output_ports = {
         "response": Port(doc="1 while the deep nucleus fires."),
-        "olive": Port(doc="1 when the climbing fibre teaches."),
+        "olive": Port(doc="1 when the climbing fibre teaches.", pulse=True),
         "weight": Port(doc="Of the parallel fibre, from 1 down."),
         "latency": Port(unit="s", doc="Of the last response, or 0 once a cue has had none."),
     }

@@ -90,12 +90,15 @@ class Cortex(KernelModule):
             "arousal": Port(doc="The amygdala's value of that tone.", default=0),
         }
         self.output_ports = {
-            "salient": Port(doc="1 at the onset of a tone that enough cells represent."),
+            "salient": Port(
+                doc="1 at the onset of a tone that enough cells represent.", pulse=True
+            ),
             "cells": Port(names, doc="How many are tuned to each tone."),
         }
 
     def learned(self) -> Mapping[str, Any]:
-        return {"weights": self.state.weights, "baselines": self.state.rest}
+        tones = f"the tones {self.params.tones}"
+        return {"tones": tones, "weights": self.state.weights, "baselines": self.state.rest}
 
     def take_learned(self, arrays: Mapping[str, Any]) -> None:
         self.state.weights, self.state.rest = arrays["weights"], arrays["baselines"]

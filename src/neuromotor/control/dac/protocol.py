@@ -40,7 +40,7 @@ class Protocol(KernelModule):
     }
     output_ports = {
         "light": Port(("level", "bearing"), doc="The same, or 0 during recall."),
-        "reward": Port(doc="The same."),
+        "reward": Port(doc="The same.", pulse=True),
         "lit": Port(doc="1 during stimulation."),
         "cycle": Port(doc="How many recall phases have ended."),
     }

@@ -81,8 +81,8 @@ class Reactive(KernelModule):
         "turn": Port(unit="rad", doc="The reflex's."),
         "stride": Port(unit="m", doc="The length of a step."),
         "states": Port(steps.STATES, doc="The unconditioned stimulus, r."),
-        "goal": Port(doc="The reward, passed on."),
-        "fresh_start": Port(doc="`restarted`, passed on."),
+        "goal": Port(doc="The reward, passed on.", pulse=True),
+        "fresh_start": Port(doc="`restarted`, passed on.", pulse=True),
     }
 
     def constants(self) -> Values:

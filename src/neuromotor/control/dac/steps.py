@@ -14,7 +14,7 @@ NO_REFLEX, APPROACH, ESCAPE = range(3)
 
 
 def step_port(default: float | None = None) -> Port:
-    return Port(doc="1 on the tick on which a step begins.", default=default)
+    return Port(doc="1 on the tick on which a step begins.", pulse=True, default=default)
 
 
 def reflex_port() -> Port:
