@@ -4,7 +4,7 @@ import logging
 import math
 import time
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 
 import numpy as np
 
@@ -82,10 +82,8 @@ class Conductor:
         self._duration = experiment.duration(self._listening)
         self._endings = Endings(experiment.settings.measure, experiment.goal)
         self._arrived = self._overshot = False
-        layout, tick = (
-            Layout.of(engine, experiment.world, experiment.plots),
-            experiment.settings.tick,
-        )
+        tick = experiment.settings.tick
+        layout = Layout.of(engine, experiment.world, experiment.plots)
         files: list[Bag | CommandLog] = [CommandLog(summary.folder)] if self._listening else []
         if options.record:
             folder = summary.folder / BAG
@@ -102,15 +100,14 @@ class Conductor:
     def run(self, stop: Stop, progress: Progress | None = None) -> tuple[Status, str]:
         """Run to the end, close the recording and the modules, and return status and reason."""
         try:
-            try:
+            # From the last to the first, and each even if another fails.
+            with ExitStack() as end:
+                end.callback(self._simulation.close)
+                end.callback(self._wrap_up)
+                end.callback(self._recorder.close)
+                end.callback(self._save)
                 self._summary.notices += laggards(self._simulation.engine, self._rate)
                 return self._run_with_window(stop, progress)
-            finally:
-                self._recorder.close()
-                self._wrap_up()
-                if self._keep:
-                    self._simulation.save(self._summary.folder, checkpoint=not self._overshot)
-                self._simulation.close()
         except Stopped:
             return "interrupted", stop.reason
         except NeuromotorError as error:
@@ -154,6 +151,10 @@ class Conductor:
             fitting = count * block_seconds / (time.perf_counter() - began)
             count = max(1, min(int(fitting), 4 * count, len(rows)))
         return "completed", ""
+
+    def _save(self) -> None:
+        if self._keep:
+            self._simulation.save(self._summary.folder, checkpoint=not self._overshot)
 
     def _wrap_up(self) -> None:
         summary = self._summary

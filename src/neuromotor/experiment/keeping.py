@@ -1,5 +1,6 @@
 """What a run leaves for later ones: what its modules have learned, and a checkpoint."""
 
+import inspect
 import json
 import logging
 from collections.abc import Iterator, Mapping
@@ -11,7 +12,7 @@ import numpy as np
 
 from neuromotor.core.document import checked
 from neuromotor.core.engine import Engine
-from neuromotor.core.errors import ConfigError, RunError
+from neuromotor.core.errors import ConfigError, RunError, explain
 from neuromotor.core.graph import Graph
 from neuromotor.core.module import Module
 from neuromotor.core.storage import Arrays, read_arrays, write_arrays
@@ -19,6 +20,7 @@ from neuromotor.core.storage import Arrays, read_arrays, write_arrays
 logger = logging.getLogger(__name__)
 
 LEARNED, CHECKPOINT = "learned", "checkpoint.npz"
+_RESERVED = ("format", "file", "allow_pickle")
 
 
 def learners(graph: Graph) -> dict[str, Module]:
@@ -26,7 +28,13 @@ def learners(graph: Graph) -> dict[str, Module]:
 
 
 def _lessons(module: Module) -> Arrays:
-    return {name: np.asarray(value) for name, value in module.learned().items()}
+    try:
+        arrays = {name: np.asarray(value) for name, value in module.learned().items()}
+    except Exception as error:
+        raise RunError(explain(error, inspect.getfile(module.learned))) from None
+    for name in (n for n, array in arrays.items() if array.dtype.hasobject or n in _RESERVED):
+        raise RunError(f"learned() gives '{name}', which is a reserved name, or no array.")
+    return arrays
 
 
 def save_learned(engine: Engine, folder: Path) -> None:

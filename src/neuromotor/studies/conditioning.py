@@ -23,6 +23,8 @@ from neuromotor.studies.checking import interval, strict_sweep
 _TONES = list("ABCDE")
 _MS = 0.001
 _EARLY = 5
+_THREE_RAYS: dict[str, Any] = {"sensors.scan.count": 3, "sensors.scan.fov": 0.698}
+"""What row 22 is stated for. A wider scan warns earlier, so avoidance sets in sooner."""
 
 
 def _trials(
@@ -187,14 +189,20 @@ def _sixty(simulation: Simulation) -> dict[str, float]:
 
 def avoidance(robot: str, seeds: range, progress: Progress | None) -> Iterator[Check]:
     row, trial, limit = (22, _two_hundred, 5) if robot == "disc" else (23, _sixty, 10)
-    options = {"grid": {"cerebellum.plastic": [True, False]}, "set": {"robot": robot}}
-    cases = strict_sweep("cerebellum_avoid", trial=trial, seeds=seeds, progress=progress, **options)
-    early, late, fixed = (
-        np.array(cases[case].values(key)) for case, key in ((0, "early"), (0, "late"), (1, "late"))
-    )
+
+    def collisions(plastic: bool = True, **changes: Any) -> tuple[Floats, Floats]:
+        changes |= {"robot": robot, "cerebellum.plastic": plastic}
+        options = {"trial": trial, "seeds": seeds, "set": changes, "progress": progress}
+        (case,) = strict_sweep("cerebellum_avoid", **options)
+        return np.array(case.values("early")), np.array(case.values("late"))
+
+    scan = _THREE_RAYS if robot == "disc" else {}
+    (early, late), (_, fixed) = collisions(**scan), collisions(plastic=False, **scan)
     obtained = f"{interval(early)} → {interval(late)}"
     fell = early.mean() >= 90 and late.mean() <= limit
     yield Check(f"{row} {robot}'s collisions (%)", f"≥ 90 → ≤ {limit}", obtained, bool(fell))
+    if scan:
+        yield Check(f"{row} with the wide scan", "", " → ".join(map(interval, collisions())), None)
     yield Check(f"{row} without plasticity", "≥ 90", interval(fixed), bool(fixed.mean() >= 90))
 
 
