@@ -21,7 +21,7 @@ TAU = RANDOM.uniform(0.005, 0.02, 6)
 
 
 def trained():
-    """Return a graph as snnTorch writes one, with a recurrent layer as an inner graph."""
+    """Return a graph of two layers, with a recurrent layer as an inner graph."""
     six, three = np.ones(6), np.ones(3)
     hidden = nir.CubaLIF(0.004 * six, TAU, TAU / DT, 0.1 * six, six, w_in=4 * six)
     inner = nir.NIRGraph(

@@ -18,7 +18,7 @@ from neuromotor.core.kernel import Record, Values
 from neuromotor.core.port import Floats
 from neuromotor.core.randomness import uniform
 
-RULES = DAC5, DAC3, SEC = range(3)
+DAC5, DAC3, SEC = range(3)
 _LANES = 64
 """Slots that are matched together, in the processor's registers."""
 
